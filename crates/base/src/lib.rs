@@ -1,0 +1,21 @@
+//! What every part of Shadewright stands on: typed indices, interned names, source positions, diagnostics, the index
+//! of definitions and uses, and the limits on input. It knows nothing of shaders.
+//!
+//! This crate is internal and promises no stable API. Use the `shadewright` crate.
+
+mod diagnostic;
+mod files;
+mod id;
+pub mod index;
+pub mod limits;
+mod source;
+mod suggest;
+mod symbol;
+
+pub use diagnostic::{Diagnostic, Diagnostics, Fix, Label, Severity};
+pub use files::{Files, MemoryFiles, decode};
+pub use id::{Id, IdVec, List, Pool};
+pub use index::Index;
+pub use source::{File, FileId, FileRange, Frame, FrameKind, Position, Sources, Span};
+pub use suggest::closest;
+pub use symbol::{Interner, Symbol};

@@ -1,0 +1,35 @@
+//! The limits on input, all far above what real shaders need. Past one, input is refused at once; below them, cost is
+//! in proportion to size and the compiler fits a 2 MiB stack. docs/limits.md states them for users.
+
+/// Bytes of source text in a compilation, counting a file each time that it is included.
+pub const SOURCE_BYTES: usize = 64 << 20;
+/// Bytes in one name, number or string.
+pub const TOKEN_BYTES: usize = 1024;
+/// Tokens that the preprocessor makes, counting those of every intermediate expansion.
+pub const TOKENS: usize = 4 << 20;
+/// Files open inside one another.
+pub const INCLUDE_DEPTH: usize = 64;
+/// `#include` directives that are carried out.
+pub const INCLUDES: usize = 16 << 10;
+/// Macros being expanded inside one another.
+pub const MACRO_DEPTH: usize = 256;
+/// Brackets, statements, prefix operators or `#if` groups inside one another.
+pub const NESTING: usize = 200;
+/// Control flow inside other control flow, where each `else if` is a level. SPIR-V allows 1023.
+pub const CONTROL_FLOW_DEPTH: usize = 1000;
+/// Arrays and structs inside one another.
+pub const TYPE_DEPTH: u32 = 64;
+/// Scalars in one value that is handled as a whole: compared, constructed, or copied to or from a buffer.
+pub const VALUE_SCALARS: u64 = 1 << 18;
+/// Members of a struct. The limit is SPIR-V's.
+pub const MEMBERS: usize = 16383;
+/// Parameters of a function. The limit is SPIR-V's.
+pub const PARAMETERS: usize = 255;
+/// Labels in a switch. The limit is SPIR-V's.
+pub const SWITCH_CASES: usize = 16383;
+/// Elements that one constructor or initializer lists. An instruction of SPIR-V holds no more.
+pub const ELEMENTS: usize = 65532;
+/// Instructions in a module. SPIR-V allows about as many ids.
+pub const INSTRUCTIONS: usize = 4_000_000;
+/// Errors that are shown, and warnings likewise.
+pub const DIAGNOSTICS: usize = 100;

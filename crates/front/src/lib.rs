@@ -1,0 +1,7 @@
+//! What the readers of C-like languages share: tokens, the preprocessor, and the syntax of expressions and statements.
+//!
+//! This crate is internal and promises no stable API. Use the `shadewright` crate.
+
+mod token;
+
+pub use token::{Token, TokenKind};

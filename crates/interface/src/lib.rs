@@ -1,0 +1,1 @@
+//! Memory layout, locations, bindings and transform feedback.
