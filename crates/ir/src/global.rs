@@ -1,0 +1,165 @@
+//! Module variables: resources, stage inputs and outputs, and private and shared memory.
+
+use shadewright_base::{Span, Symbol, define_id};
+
+use crate::keywords::keywords;
+use crate::{Flags, LayoutId, Type, Value};
+
+define_id!(pub GlobalId);
+
+keywords! {
+    pub enum Space {
+        Function = "function",
+        Private = "private",
+        Workgroup = "workgroup",
+        Input = "input",
+        Output = "output",
+        Uniform = "uniform",
+        Storage = "storage",
+        PushConstant = "push_constant",
+        /// Images, samplers and acceleration structures.
+        Handle = "handle",
+        /// What a buffer reference points into.
+        Physical = "physical",
+        /// A texel, for an atomic operation.
+        Texel = "texel",
+        RayPayload = "ray_payload",
+        IncomingRayPayload = "incoming_ray_payload",
+        HitAttribute = "hit_attribute",
+        CallableData = "callable_data",
+        IncomingCallableData = "incoming_callable_data",
+        ShaderRecord = "shader_record",
+        TaskPayload = "task_payload",
+    }
+}
+
+impl Space {
+    /// Whether its variables are bound by set and binding.
+    pub fn is_resource(self) -> bool {
+        matches!(self, Self::Uniform | Self::Storage | Self::Handle)
+    }
+
+    pub fn is_stage_io(self) -> bool {
+        matches!(self, Self::Input | Self::Output)
+    }
+
+    /// Whether the host sees its bytes, so that its variables must have a layout.
+    pub fn is_buffer(self) -> bool {
+        matches!(self, Self::Uniform | Self::Storage | Self::PushConstant | Self::Physical | Self::ShaderRecord)
+    }
+
+    pub fn is_read_only(self) -> bool {
+        matches!(self, Self::Input | Self::Uniform | Self::PushConstant | Self::Handle | Self::ShaderRecord)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Global {
+    /// A block without an instance name has none; hosts know it by its struct's name.
+    pub name: Option<Symbol>,
+    pub span: Span,
+    /// The type of its contents. As an operand, a global is a pointer to this.
+    pub ty: Type,
+    pub space: Space,
+    pub flags: Flags,
+    pub memory: Memory,
+    /// A constant, or an instruction of the prelude.
+    pub initializer: Option<Value>,
+    /// The layout of the block, below any arrays of descriptors. Workgroup blocks that have one all alias.
+    pub layout: Option<LayoutId>,
+    pub set: Option<u32>,
+    pub binding: Option<u32>,
+    /// A subpass input's attachment index.
+    pub attachment: Option<u32>,
+    /// Of a stage variable. Ray payloads and callable data have a location too.
+    pub io: Io,
+}
+
+impl Global {
+    pub fn new(name: Option<Symbol>, span: Span, ty: Type, space: Space) -> Self {
+        let (flags, memory, io, initializer, layout, set, binding, attachment) = Default::default();
+        Self { name, span, ty, space, flags, memory, initializer, layout, set, binding, attachment, io }
+    }
+}
+
+bitflags::bitflags! {
+    /// How a buffer, member or image may be accessed, and who sees its writes.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Memory: u16 {
+        const READ_ONLY = 1 << 0;
+        const WRITE_ONLY = 1 << 1;
+        const VOLATILE = 1 << 2;
+        const RESTRICT = 1 << 3;
+        const COHERENT = 1 << 4;
+        const DEVICE_COHERENT = 1 << 5;
+        const QUEUE_FAMILY_COHERENT = 1 << 6;
+        const WORKGROUP_COHERENT = 1 << 7;
+        const SUBGROUP_COHERENT = 1 << 8;
+        const SHADER_CALL_COHERENT = 1 << 9;
+        const NON_PRIVATE = 1 << 10;
+    }
+}
+
+/// How a variable, or a member of a block, passes between stages. What a block's variable says holds for all members.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Io {
+    pub builtin: Option<Builtin>,
+    pub flags: IoFlags,
+    pub location: Option<u32>,
+    pub component: Option<u32>,
+    /// Which input of dual-source blending a fragment output is.
+    pub index: Option<u32>,
+    pub stream: Option<u32>,
+    pub feedback_buffer: Option<u32>,
+    /// Transform feedback captures what has an offset.
+    pub feedback_offset: Option<u32>,
+    /// The stride of `feedback_buffer`, on the variable. The `interface` crate fills it in.
+    pub feedback_stride: Option<u32>,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct IoFlags: u16 {
+        const FLAT = 1 << 0;
+        const NO_PERSPECTIVE = 1 << 1;
+        const CENTROID = 1 << 2;
+        const SAMPLE = 1 << 3;
+        const PATCH = 1 << 4;
+        const INVARIANT = 1 << 5;
+        const PER_PRIMITIVE = 1 << 6;
+        /// A fragment input that is not interpolated, but is an array of the primitive's vertices.
+        const PER_VERTEX = 1 << 7;
+    }
+}
+
+keywords! {
+    /// The meanings, and where they differ the types, are Vulkan's.
+    pub enum Builtin {
+        Position = "position", PointSize = "point_size", ClipDistance = "clip_distance", CullDistance = "cull_distance",
+        VertexIndex = "vertex_index", InstanceIndex = "instance_index", BaseVertex = "base_vertex",
+        BaseInstance = "base_instance", DrawIndex = "draw_index", DeviceIndex = "device_index", ViewIndex = "view_index",
+        PrimitiveId = "primitive_id", InvocationId = "invocation_id", Layer = "layer", ViewportIndex = "viewport_index",
+        TessLevelOuter = "tess_level_outer", TessLevelInner = "tess_level_inner", TessCoord = "tess_coord",
+        PatchVertices = "patch_vertices",
+        FragCoord = "frag_coord", PointCoord = "point_coord", FrontFacing = "front_facing", SampleId = "sample_id",
+        SamplePosition = "sample_position", SampleMask = "sample_mask", FragDepth = "frag_depth",
+        HelperInvocation = "helper_invocation", FragStencilRef = "frag_stencil_ref", ShadingRate = "shading_rate",
+        PrimitiveShadingRate = "primitive_shading_rate", FragSize = "frag_size",
+        FragInvocationCount = "frag_invocation_count", BaryCoord = "bary_coord",
+        BaryCoordNoPerspective = "bary_coord_no_perspective",
+        NumWorkgroups = "num_workgroups", WorkgroupId = "workgroup_id", LocalInvocationId = "local_invocation_id",
+        GlobalInvocationId = "global_invocation_id", LocalInvocationIndex = "local_invocation_index",
+        SubgroupSize = "subgroup_size", SubgroupInvocationId = "subgroup_invocation_id", NumSubgroups = "num_subgroups",
+        SubgroupId = "subgroup_id", SubgroupEqMask = "subgroup_eq_mask", SubgroupGeMask = "subgroup_ge_mask",
+        SubgroupGtMask = "subgroup_gt_mask", SubgroupLeMask = "subgroup_le_mask", SubgroupLtMask = "subgroup_lt_mask",
+        PrimitivePointIndices = "primitive_point_indices", PrimitiveLineIndices = "primitive_line_indices",
+        PrimitiveTriangleIndices = "primitive_triangle_indices", CullPrimitive = "cull_primitive",
+        LaunchId = "launch_id", LaunchSize = "launch_size", InstanceId = "instance_id",
+        InstanceCustomIndex = "instance_custom_index", GeometryIndex = "geometry_index",
+        WorldRayOrigin = "world_ray_origin", WorldRayDirection = "world_ray_direction",
+        ObjectRayOrigin = "object_ray_origin", ObjectRayDirection = "object_ray_direction", RayTMin = "ray_t_min",
+        RayTMax = "ray_t_max", IncomingRayFlags = "incoming_ray_flags", HitKind = "hit_kind",
+        ObjectToWorld = "object_to_world", WorldToObject = "world_to_object", CullMask = "cull_mask",
+        HitTriangleVertexPositions = "hit_triangle_vertex_positions",
+    }
+}

@@ -1,0 +1,464 @@
+//! Types. Scalars, vectors, matrices and pointers are encoded in the 32 bits of a [`Type`] itself, so the commonest
+//! questions need no table and a new module needs no set-up. The rest are interned in [`Types`].
+
+use rustc_hash::FxHashMap;
+use shadewright_base::{IdVec, Span, Symbol, define_id};
+
+use crate::keywords::keywords;
+use crate::{Flags, Image, InstId, Io, LayoutId, Memory, Space};
+
+keywords! {
+    pub enum Scalar {
+        Bool = "bool",
+        I8 = "i8", U8 = "u8", I16 = "i16", U16 = "u16", I32 = "i32", U32 = "u32", I64 = "i64", U64 = "u64",
+        F16 = "f16", F32 = "f32", F64 = "f64",
+    }
+}
+
+impl Scalar {
+    /// The width. A `bool` counts as the 32 bits that it takes in a buffer.
+    #[inline]
+    pub const fn bits(self) -> u32 {
+        match self {
+            Self::I8 | Self::U8 => 8,
+            Self::I16 | Self::U16 | Self::F16 => 16,
+            Self::Bool | Self::I32 | Self::U32 | Self::F32 => 32,
+            Self::I64 | Self::U64 | Self::F64 => 64,
+        }
+    }
+
+    #[inline]
+    pub const fn is_float(self) -> bool {
+        matches!(self, Self::F16 | Self::F32 | Self::F64)
+    }
+
+    /// Whether it is a signed integer.
+    #[inline]
+    pub const fn is_signed(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
+    }
+
+    #[inline]
+    pub const fn is_unsigned(self) -> bool {
+        matches!(self, Self::U8 | Self::U16 | Self::U32 | Self::U64)
+    }
+
+    #[inline]
+    pub const fn is_integer(self) -> bool {
+        self.is_signed() || self.is_unsigned()
+    }
+
+    /// The integer type of the same width.
+    pub const fn to_integer(self, signed: bool) -> Scalar {
+        match (self.bits(), signed) {
+            (8, true) => Self::I8,
+            (8, false) => Self::U8,
+            (16, true) => Self::I16,
+            (16, false) => Self::U16,
+            (32, true) => Self::I32,
+            (32, false) => Self::U32,
+            (_, true) => Self::I64,
+            (_, false) => Self::U64,
+        }
+    }
+}
+
+/// A type of one module. Equal types have equal bits.
+///
+/// The top five bits are a pointer's address space plus one. Below [`Type::TABLE`], bits 0 to 2 are the rows, bits 3 to
+/// 5 a matrix's columns and the rest the scalar; with no rows, it is one of the few types that have no parts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Type(u32);
+
+impl Type {
+    const TABLE: u32 = 1 << 11;
+    const SPACE_SHIFT: u32 = 27;
+
+    pub const VOID: Type = Type(0);
+    /// What a reader gives an expression that is in error, to silence what follows. No finished module has it.
+    pub const ERROR: Type = Type(1 << 6);
+    pub const SAMPLER: Type = Type(2 << 6);
+    pub const COMPARISON_SAMPLER: Type = Type(3 << 6);
+    pub const ACCELERATION_STRUCTURE: Type = Type(4 << 6);
+    pub const RAY_QUERY: Type = Type(5 << 6);
+    pub const BOOL: Type = Type::scalar(Scalar::Bool);
+    pub const I32: Type = Type::scalar(Scalar::I32);
+    pub const U32: Type = Type::scalar(Scalar::U32);
+    pub const U64: Type = Type::scalar(Scalar::U64);
+    pub const F32: Type = Type::scalar(Scalar::F32);
+
+    #[inline]
+    pub const fn scalar(scalar: Scalar) -> Type {
+        Type::vector(scalar, 1)
+    }
+
+    /// A vector of 2 to 4 components or, with 1, the scalar itself.
+    #[inline]
+    pub const fn vector(scalar: Scalar, size: u32) -> Type {
+        Type((scalar as u32) << 6 | size)
+    }
+
+    #[inline]
+    pub const fn matrix(scalar: Scalar, columns: u32, rows: u32) -> Type {
+        Type((scalar as u32) << 6 | columns << 3 | rows)
+    }
+
+    #[inline]
+    pub const fn pointer(self, space: Space) -> Type {
+        Type(self.0 | (space as u32 + 1) << Self::SPACE_SHIFT)
+    }
+
+    /// What a pointer points to. Any other type is returned as it is.
+    #[inline]
+    pub const fn pointee(self) -> Type {
+        Type(self.0 & ((1 << Self::SPACE_SHIFT) - 1))
+    }
+
+    /// The address space, if this is a pointer.
+    #[inline]
+    pub fn space(self) -> Option<Space> {
+        Some(Space::ALL[(self.0 >> Self::SPACE_SHIFT).checked_sub(1)? as usize])
+    }
+
+    /// Whether it is a scalar, vector or matrix, of `bool` too.
+    #[inline]
+    pub const fn is_numeric(self) -> bool {
+        self.0 < Self::TABLE && self.0 & 7 != 0
+    }
+
+    /// The scalar that a numeric type is made of.
+    #[inline]
+    pub const fn component(self) -> Option<Scalar> {
+        if self.is_numeric() { Some(Scalar::ALL[(self.0 >> 6) as usize]) } else { None }
+    }
+
+    #[inline]
+    pub const fn is_scalar(self) -> bool {
+        self.0 < Self::TABLE && self.0 & 63 == 1
+    }
+
+    #[inline]
+    pub const fn is_vector(self) -> bool {
+        self.0 < Self::TABLE && matches!(self.0 & 63, 2..=4)
+    }
+
+    #[inline]
+    pub const fn is_matrix(self) -> bool {
+        self.0 < Self::TABLE && self.0 & 56 != 0
+    }
+
+    /// Of a numeric type: 1 for a scalar, a vector's size, or the size of a matrix's columns.
+    #[inline]
+    pub const fn rows(self) -> u32 {
+        self.0 & 7
+    }
+
+    /// Of a numeric type: 1 unless it is a matrix.
+    #[inline]
+    pub const fn columns(self) -> u32 {
+        if self.is_matrix() { self.0 >> 3 & 7 } else { 1 }
+    }
+
+    /// The number of scalars in a numeric type.
+    #[inline]
+    pub const fn lanes(self) -> u32 {
+        self.rows() * self.columns()
+    }
+
+    /// A numeric type of the same shape, made of another scalar.
+    #[inline]
+    pub const fn with_component(self, scalar: Scalar) -> Type {
+        Type((scalar as u32) << 6 | self.0 & 63)
+    }
+
+    /// A scalar or vector of a numeric type's scalar.
+    #[inline]
+    pub const fn with_size(self, size: u32) -> Type {
+        Type(self.0 & !63 | size)
+    }
+
+    /// The type of a matrix's columns.
+    #[inline]
+    pub const fn column(self) -> Type {
+        self.with_size(self.rows())
+    }
+}
+
+define_id!(pub StructId);
+define_id!(pub ReferenceId);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TypeKind {
+    Void,
+    Error,
+    Scalar(Scalar),
+    Vector {
+        scalar: Scalar,
+        size: u32,
+    },
+    Matrix {
+        scalar: Scalar,
+        columns: u32,
+        rows: u32,
+    },
+    Pointer {
+        pointee: Type,
+        space: Space,
+    },
+    Array {
+        element: Type,
+        length: Length,
+    },
+    Struct(StructId),
+    /// The two results of an operation such as [`Op::Frexp`](crate::Op::Frexp). It is only ever taken apart.
+    Pair(Type, Type),
+    /// The 64-bit address of a buffer. Walks over a type stop here.
+    Reference(ReferenceId),
+    Image(Image),
+    /// An image combined with a sampler.
+    SampledImage(Image),
+    Sampler {
+        comparison: bool,
+    },
+    AccelerationStructure,
+    RayQuery,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Length {
+    Fixed(u32),
+    /// An integer in [`Module::prelude`](crate::Module::prelude).
+    Specialized(InstId),
+    /// As long as the buffer or descriptor array that is bound.
+    Runtime,
+}
+
+keywords! {
+    pub enum Major {
+        Column = "column_major",
+        Row = "row_major",
+    }
+}
+
+/// A struct is nominal: two with the same members are different types.
+#[derive(Clone, Debug, Default)]
+pub struct Struct {
+    pub name: Option<Symbol>,
+    pub span: Span,
+    /// Whether it is the body of a buffer or of a block of stage variables. Such a struct is never nested in another.
+    pub is_block: bool,
+    pub members: Vec<Member>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub name: Option<Symbol>,
+    pub span: Span,
+    pub ty: Type,
+    pub flags: Flags,
+    pub memory: Memory,
+    /// Counts only where the struct is a block of stage variables.
+    pub io: Io,
+    /// What the source asked of the layout. These are input to the `interface` crate; the answer is a `Layout`.
+    pub offset: Option<u32>,
+    pub align: Option<u32>,
+    pub major: Option<Major>,
+}
+
+impl Member {
+    pub fn new(name: Option<Symbol>, span: Span, ty: Type) -> Self {
+        let (flags, memory, io) = Default::default();
+        Self { name, span, ty, flags, memory, io, offset: None, align: None, major: None }
+    }
+}
+
+/// A kind of buffer that is reached by address. It is declared before it is defined, so that it can point to itself.
+#[derive(Clone, Debug)]
+pub struct Reference {
+    pub name: Option<Symbol>,
+    pub span: Span,
+    /// A block struct; [`Type::VOID`] until it is defined.
+    pub pointee: Type,
+    pub layout: Option<LayoutId>,
+    /// What every address of this type is a multiple of.
+    pub align: u32,
+    pub memory: Memory,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    kind: TypeKind,
+    depth: u32,
+    scalars: u64,
+    is_opaque: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Types {
+    entries: Vec<Entry>,
+    interned: FxHashMap<TypeKind, Type>,
+    pub structs: IdVec<StructId, Struct>,
+    pub references: IdVec<ReferenceId, Reference>,
+}
+
+impl Types {
+    #[inline]
+    pub fn kind(&self, ty: Type) -> TypeKind {
+        if let Some(entry) = self.entry(ty) {
+            return entry.kind;
+        }
+        match (ty.space(), ty.component()) {
+            (Some(space), _) => TypeKind::Pointer { pointee: ty.pointee(), space },
+            (_, Some(scalar)) if ty.is_scalar() => TypeKind::Scalar(scalar),
+            (_, Some(scalar)) if ty.is_vector() => TypeKind::Vector { scalar, size: ty.rows() },
+            (_, Some(scalar)) => TypeKind::Matrix { scalar, columns: ty.columns(), rows: ty.rows() },
+            _ => match ty {
+                Type::VOID => TypeKind::Void,
+                Type::SAMPLER => TypeKind::Sampler { comparison: false },
+                Type::COMPARISON_SAMPLER => TypeKind::Sampler { comparison: true },
+                Type::ACCELERATION_STRUCTURE => TypeKind::AccelerationStructure,
+                Type::RAY_QUERY => TypeKind::RayQuery,
+                _ => TypeKind::Error,
+            },
+        }
+    }
+
+    pub fn intern(&mut self, kind: TypeKind) -> Type {
+        match kind {
+            TypeKind::Void => Type::VOID,
+            TypeKind::Error => Type::ERROR,
+            TypeKind::Scalar(scalar) => Type::scalar(scalar),
+            TypeKind::Vector { scalar, size } => Type::vector(scalar, size),
+            TypeKind::Matrix { scalar, columns, rows } => Type::matrix(scalar, columns, rows),
+            TypeKind::Pointer { pointee, space } => pointee.pointer(space),
+            TypeKind::Sampler { comparison: false } => Type::SAMPLER,
+            TypeKind::Sampler { comparison: true } => Type::COMPARISON_SAMPLER,
+            TypeKind::AccelerationStructure => Type::ACCELERATION_STRUCTURE,
+            TypeKind::RayQuery => Type::RAY_QUERY,
+            _ => self.interned.get(&kind).copied().unwrap_or_else(|| self.insert(kind)),
+        }
+    }
+
+    pub fn array(&mut self, element: Type, length: Length) -> Type {
+        self.intern(TypeKind::Array { element, length })
+    }
+
+    pub fn add_struct(&mut self, definition: Struct) -> Type {
+        let id = self.structs.push(definition);
+        self.insert(TypeKind::Struct(id))
+    }
+
+    pub fn add_reference(&mut self, reference: Reference) -> Type {
+        let id = self.references.push(reference);
+        self.insert(TypeKind::Reference(id))
+    }
+
+    #[inline]
+    pub fn as_array(&self, ty: Type) -> Option<(Type, Length)> {
+        match self.entry(ty)?.kind {
+            TypeKind::Array { element, length } => Some((element, length)),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn as_struct(&self, ty: Type) -> Option<StructId> {
+        match self.entry(ty)?.kind {
+            TypeKind::Struct(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn as_reference(&self, ty: Type) -> Option<ReferenceId> {
+        match self.entry(ty)?.kind {
+            TypeKind::Reference(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// The image of an image type, with or without a sampler.
+    pub fn as_image(&self, ty: Type) -> Option<Image> {
+        match self.entry(ty)?.kind {
+            TypeKind::Image(image) | TypeKind::SampledImage(image) => Some(image),
+            _ => None,
+        }
+    }
+
+    /// The type under all array dimensions.
+    pub fn innermost(&self, mut ty: Type) -> Type {
+        while let Some((element, _)) = self.as_array(ty) {
+            ty = element;
+        }
+        ty
+    }
+
+    /// The type of a composite's part. `index` counts only for structs and pairs, and is checked only for them.
+    #[inline]
+    pub fn part(&self, ty: Type, index: u32) -> Option<Type> {
+        match self.kind(ty) {
+            TypeKind::Vector { .. } => Some(ty.with_size(1)),
+            TypeKind::Matrix { .. } => Some(ty.column()),
+            TypeKind::Array { element, .. } => Some(element),
+            TypeKind::Struct(id) => self.structs[id].members.get(index as usize).map(|member| member.ty),
+            TypeKind::Pair(first, second) => [first, second].get(index as usize).copied(),
+            _ => None,
+        }
+    }
+
+    /// How many parts a composite has, if that is fixed.
+    pub fn part_count(&self, ty: Type) -> Option<u32> {
+        match self.kind(ty) {
+            TypeKind::Vector { size: count, .. }
+            | TypeKind::Matrix { columns: count, .. }
+            | TypeKind::Array { length: Length::Fixed(count), .. } => Some(count),
+            TypeKind::Struct(id) => Some(self.structs[id].members.len() as u32),
+            TypeKind::Pair(..) => Some(2),
+            _ => None,
+        }
+    }
+
+    /// How many arrays and structs lie inside one another. Readers hold it to `limits::TYPE_DEPTH`.
+    pub fn depth(&self, ty: Type) -> u32 {
+        self.entry(ty).map_or(0, |entry| entry.depth)
+    }
+
+    /// The scalars and handles in a value, saturating. An array whose length is not fixed counts as one element.
+    pub fn scalar_count(&self, ty: Type) -> u64 {
+        self.entry(ty).map_or(if ty.is_numeric() { ty.lanes().into() } else { 1 }, |entry| entry.scalars)
+    }
+
+    /// Whether it is, or holds, an image, sampler, acceleration structure or ray query.
+    pub fn is_opaque(&self, ty: Type) -> bool {
+        let handle = matches!(ty, Type::SAMPLER | Type::COMPARISON_SAMPLER | Type::ACCELERATION_STRUCTURE);
+        self.entry(ty).map_or(handle || ty == Type::RAY_QUERY, |entry| entry.is_opaque)
+    }
+
+    #[inline]
+    fn entry(&self, ty: Type) -> Option<&Entry> {
+        self.entries.get(ty.0.wrapping_sub(Type::TABLE) as usize)
+    }
+
+    /// Works out the facts of a new type from those of its parts, so that no question needs a walk.
+    fn insert(&mut self, kind: TypeKind) -> Type {
+        let is_opaque = matches!(kind, TypeKind::Image(_) | TypeKind::SampledImage(_));
+        let mut entry = Entry { kind, depth: 0, scalars: 0, is_opaque };
+        let mut add = |part: Type, times: u32| {
+            entry.depth = entry.depth.max(self.depth(part) + 1);
+            entry.scalars = entry.scalars.saturating_add(self.scalar_count(part).saturating_mul(times.into()));
+            entry.is_opaque |= self.is_opaque(part);
+        };
+        match kind {
+            TypeKind::Array { element, length: Length::Fixed(count) } => add(element, count),
+            TypeKind::Array { element, .. } => add(element, 1),
+            TypeKind::Struct(id) => self.structs[id].members.iter().for_each(|member| add(member.ty, 1)),
+            TypeKind::Pair(first, second) => [first, second].into_iter().for_each(|part| add(part, 1)),
+            _ => {}
+        }
+        entry.scalars = entry.scalars.max(1);
+        let ty = Type(Type::TABLE + self.entries.len() as u32);
+        self.entries.push(entry);
+        self.interned.insert(kind, ty);
+        ty
+    }
+}
