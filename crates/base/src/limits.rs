@@ -3,8 +3,10 @@
 
 /// Bytes of source text in a compilation, counting a file each time that it is included.
 pub const SOURCE_BYTES: usize = 64 << 20;
-/// Bytes in one name, number or string.
+/// Bytes in one name or number, or in the path of an `#include`.
 pub const TOKEN_BYTES: usize = 1024;
+/// Bytes in one string.
+pub const STRING_BYTES: usize = 64 << 10;
 /// Tokens that the preprocessor makes, counting those of every intermediate expansion.
 pub const TOKENS: usize = 4 << 20;
 /// Files open inside one another.

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal and promises no stable API. Use the `shadewright` crate.
 
+pub mod preprocess;
 mod token;
 
 pub use token::{Token, TokenKind};
