@@ -31,7 +31,11 @@ impl Number {
     #[inline]
     pub fn from_float(scalar: Scalar, value: f64) -> Number {
         let bits = match scalar {
-            Scalar::F16 => f16::from_f64_const(value).to_bits().into(),
+            Scalar::F16 => {
+                // `half` ignores the low 32 bits, so it would take what is just past a tie for the tie itself.
+                let sticky = u64::from(value.to_bits() as u32 != 0) << 32;
+                f16::from_f64_const(f64::from_bits(value.to_bits() | sticky)).to_bits().into()
+            }
             Scalar::F32 => (value as f32).to_bits().into(),
             _ => value.to_bits(),
         };
