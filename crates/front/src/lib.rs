@@ -3,6 +3,9 @@
 //! This crate is internal and promises no stable API. Use the `shadewright` crate.
 
 pub mod preprocess;
+mod scopes;
+pub mod syntax;
 mod token;
 
+pub use scopes::Scopes;
 pub use token::{Token, TokenKind};
