@@ -33,5 +33,7 @@ pub const SWITCH_CASES: usize = 16383;
 pub const ELEMENTS: usize = 65532;
 /// Instructions in a module. SPIR-V allows about as many ids.
 pub const INSTRUCTIONS: usize = 4_000_000;
+/// Transform feedback buffers. Devices have four.
+pub const FEEDBACK_BUFFERS: u32 = 32;
 /// Errors that are shown, and warnings likewise.
 pub const DIAGNOSTICS: usize = 100;

@@ -1,1 +1,44 @@
-//! Memory layout, locations, bindings and transform feedback.
+//! What the host and the other stages see of a shader, worked out once for all languages: memory layout, locations,
+//! bindings and transform feedback. docs/interface.md states the rules for users.
+//!
+//! This crate is internal and promises no stable API. Use the `shadewright` crate.
+//!
+//! A reader calls [`lay_out`] for each buffer. [`check`] then judges the numbers that the source states, and [`assign`]
+//! adds the rest just before writing. No cost here depends on the length of an array.
+
+mod bindings;
+mod declaration;
+mod feedback;
+mod free;
+mod layout;
+mod locations;
+mod rays;
+
+use shadewright_base::Diagnostics;
+use shadewright_ir::Module;
+
+pub use declaration::is_per_vertex_array;
+pub use layout::{Rules, lay_out};
+
+use feedback::Feedback;
+use locations::Locations;
+
+/// Reports every mistake in what is explicit. The module may already have errors.
+pub fn check(module: &Module, diagnostics: &mut Diagnostics) {
+    for entry in &module.entry_points {
+        Locations::of(module, entry, diagnostics);
+        Feedback::of(module, entry, diagnostics);
+    }
+    rays::check(module, diagnostics);
+}
+
+/// Fills in all that is automatic. It checks again, since a caller may have changed or cleared numbers.
+pub fn assign(module: &mut Module, diagnostics: &mut Diagnostics) {
+    for index in 0..module.entry_points.len() {
+        Locations::of(module, &module.entry_points[index], diagnostics).assign(module, diagnostics);
+        Feedback::of(module, &module.entry_points[index], diagnostics).assign(module, index);
+    }
+    rays::check(module, diagnostics);
+    rays::assign(module);
+    bindings::assign(module);
+}

@@ -12,7 +12,7 @@ mod linear;
 
 use smallvec::SmallVec;
 
-use crate::{Const, ConstKind, Constants, Effect, Number, Op, Scalar, Swizzle, Type, Types};
+use crate::{Const, ConstKind, Constants, Effect, Number, Op, Scalar, Type, Types};
 
 /// Why a folded value is not to be trusted. Each language decides whether that is an error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,0 +1,28 @@
+//! Automatic sets and bindings. Resources may share a binding, so explicit ones need no check.
+
+use shadewright_ir::{GlobalId, Module};
+use smallvec::SmallVec;
+
+use crate::free::{FreeNumbers, only};
+
+pub(crate) fn assign(module: &mut Module) {
+    let mut is_complete = true;
+    for global in module.globals.iter_mut().filter(|global| global.space.is_resource()) {
+        global.set.get_or_insert(0);
+        is_complete &= global.binding.is_some();
+    }
+    if is_complete {
+        return;
+    }
+    let resources = module.globals.entries().filter(|(_, global)| global.space.is_resource());
+    let mut resources: SmallVec<[(Option<u32>, Option<u32>, GlobalId); 16]> =
+        resources.map(|(id, global)| (global.set, global.binding, id)).collect();
+    // In each set, those with no binding come first, in order of declaration.
+    resources.sort_unstable();
+    for set in resources.chunk_by(|a, b| a.0 == b.0) {
+        let mut free = FreeNumbers::around(set.iter().filter_map(|&(_, binding, _)| binding.map(only)));
+        for &(_, _, id) in set.iter().take_while(|(_, binding, _)| binding.is_none()) {
+            module.globals[id].binding = free.take(1);
+        }
+    }
+}
