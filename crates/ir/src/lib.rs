@@ -34,6 +34,7 @@ mod keywords;
 mod layout;
 mod module;
 mod op;
+pub mod text;
 mod types;
 mod walk;
 

@@ -1,0 +1,224 @@
+//! What may stand in square brackets after each kind of thing. The printer and the parser both work from these lists,
+//! and each list names every field of its struct, so that a new field cannot be forgotten.
+
+use shadewright_base::Span;
+use smallvec::{SmallVec, smallvec};
+
+use crate::{
+    Builtin, EntryPoint, FeedbackStride, Flags, Format, Function, Global, GlobalId, Hint, Image, ImageOperands, Io,
+    IoFlags, LayoutId, Major, Member, Memory, Modes, Param, Passing, Primitive, Reference, Struct, Value,
+};
+
+/// A place that an attribute fills. An attribute is left out while the place holds its default.
+pub(super) enum Field<'a> {
+    /// Bare words, or one word after a key.
+    Words(&'a mut dyn Words),
+    Switch(&'a mut bool),
+    Number(&'a mut Option<u32>),
+    /// A number that is always written.
+    Count(&'a mut u32),
+    Layout(&'a mut Option<LayoutId>),
+    Size(&'a mut Option<[Value; 3]>),
+    Globals(&'a mut Vec<GlobalId>),
+    Strides(&'a mut Vec<FeedbackStride>),
+    Hints(&'a mut Vec<(Hint, u32)>),
+    Lines(&'a mut Vec<LineMark>),
+    Span(&'a mut Span),
+}
+
+/// Fields with their keys. The key is empty where the words are the field's own.
+pub(super) type Fields<'a> = SmallVec<[(&'static str, Field<'a>); 4]>;
+
+/// The effect of a `#line`.
+pub(super) struct LineMark {
+    pub offset: u32,
+    pub line: u32,
+    pub path: Option<String>,
+}
+
+/// A set of flags, or a choice of one keyword. Words are written in lower case.
+pub(super) trait Words {
+    fn present(&self) -> Vec<&'static str>;
+    fn possible(&self) -> Vec<&'static str>;
+    /// Whether the word is one of its own.
+    fn add(&mut self, word: &str) -> bool;
+}
+
+macro_rules! flag_words {
+    ($($type:ty $(, except $hidden:expr)?;)*) => {$(
+        impl Words for $type {
+            fn present(&self) -> Vec<&'static str> {
+                (*self $(- $hidden)?).iter_names().map(|(name, _)| name).collect()
+            }
+
+            fn possible(&self) -> Vec<&'static str> {
+                Self::all().present()
+            }
+
+            fn add(&mut self, word: &str) -> bool {
+                let is_spelt = |name: &str| name.bytes().map(|byte| byte.to_ascii_lowercase()).eq(word.bytes());
+                let found = (Self::all() $(- $hidden)?).iter_names().find(|(name, _)| is_spelt(name));
+                found.map(|(_, flag)| self.insert(flag)).is_some()
+            }
+        }
+    )*};
+}
+
+flag_words! { Flags, except Flags::PRELUDE; Memory; IoFlags; Modes; ImageOperands; }
+
+macro_rules! choice_words {
+    ($($type:ident),*) => {$(
+        impl Words for Option<$type> {
+            fn present(&self) -> Vec<&'static str> {
+                self.iter().map(|choice| choice.name()).collect()
+            }
+
+            fn possible(&self) -> Vec<&'static str> {
+                $type::ALL.iter().map(|choice| choice.name()).collect()
+            }
+
+            fn add(&mut self, word: &str) -> bool {
+                $type::from_name(word).map(|choice| *self = Some(choice)).is_some()
+            }
+        }
+    )*};
+}
+
+choice_words!(Builtin, Format, Major, Primitive);
+
+impl Words for Passing {
+    fn present(&self) -> Vec<&'static str> {
+        if *self == Passing::Value { Vec::new() } else { vec![self.name()] }
+    }
+
+    fn possible(&self) -> Vec<&'static str> {
+        Passing::ALL.iter().map(|passing| passing.name()).collect()
+    }
+
+    fn add(&mut self, word: &str) -> bool {
+        Passing::from_name(word).map(|passing| *self = passing).is_some()
+    }
+}
+
+fn words(set: &mut dyn Words) -> (&'static str, Field<'_>) {
+    ("", Field::Words(set))
+}
+
+pub(super) fn at(span: &mut Span) -> (&'static str, Field<'_>) {
+    ("at", Field::Span(span))
+}
+
+fn of_io(io: &mut Io) -> [(&'static str, Field<'_>); 9] {
+    let Io { builtin, flags, location, component, index, stream, feedback_buffer, feedback_offset, feedback_stride } =
+        io;
+    [
+        ("builtin", Field::Words(builtin)),
+        ("location", Field::Number(location)),
+        ("component", Field::Number(component)),
+        ("index", Field::Number(index)),
+        words(flags),
+        ("stream", Field::Number(stream)),
+        ("feedback_buffer", Field::Number(feedback_buffer)),
+        ("feedback_offset", Field::Number(feedback_offset)),
+        ("feedback_stride", Field::Number(feedback_stride)),
+    ]
+}
+
+pub(super) fn of_source<'a>(included_at: &'a mut Span, lines: &'a mut Vec<LineMark>) -> Fields<'a> {
+    smallvec![("lines", Field::Lines(lines)), at(included_at)]
+}
+
+pub(super) fn of_image(image: &mut Image) -> Fields<'_> {
+    let Image { dim: _, texel: _, arrayed, multisampled, depth, storage, format } = image;
+    smallvec![
+        ("arrayed", Field::Switch(arrayed)),
+        ("multisampled", Field::Switch(multisampled)),
+        ("depth", Field::Switch(depth)),
+        ("storage", Field::Switch(storage)),
+        words(format),
+    ]
+}
+
+pub(super) fn of_struct(definition: &mut Struct) -> Fields<'_> {
+    let Struct { name: _, span, is_block, members: _ } = definition;
+    smallvec![("block", Field::Switch(is_block)), at(span)]
+}
+
+pub(super) fn of_member(member: &mut Member) -> Fields<'_> {
+    let Member { name: _, span, ty: _, flags, memory, io, offset, align, major } = member;
+    let layout = [("offset", Field::Number(offset)), ("align", Field::Number(align)), words(major)];
+    of_io(io).into_iter().chain(layout).chain([words(flags), words(memory), at(span)]).collect()
+}
+
+pub(super) fn of_reference(reference: &mut Reference) -> Fields<'_> {
+    let Reference { name: _, span, pointee: _, layout, align, memory } = reference;
+    smallvec![("layout", Field::Layout(layout)), ("align", Field::Count(align)), words(memory), at(span)]
+}
+
+pub(super) fn of_layout<'a>(size: &'a mut u32, padded_size: &'a mut Option<u32>, align: &'a mut u32) -> Fields<'a> {
+    smallvec![("size", Field::Count(size)), ("padded_size", Field::Number(padded_size)), ("align", Field::Count(align))]
+}
+
+pub(super) fn of_global(global: &mut Global) -> Fields<'_> {
+    let Global { name: _, span, ty: _, space: _, flags, memory, initializer: _, layout, set, binding, attachment, io } =
+        global;
+    let resource = [
+        ("set", Field::Number(set)),
+        ("binding", Field::Number(binding)),
+        ("attachment", Field::Number(attachment)),
+        ("layout", Field::Layout(layout)),
+    ];
+    resource.into_iter().chain(of_io(io)).chain([words(flags), words(memory), at(span)]).collect()
+}
+
+pub(super) fn of_function(function: &mut Function) -> Fields<'_> {
+    let Function { name: _, span, params: _, result: _, flags, body: _ } = function;
+    smallvec![words(flags), at(span)]
+}
+
+pub(super) fn of_param<'a>(param: &'a mut Param, flags: &'a mut Flags, span: &'a mut Span) -> Fields<'a> {
+    let Param { inst: _, passing, memory } = param;
+    smallvec![words(passing), words(flags), words(memory), at(span)]
+}
+
+pub(super) fn of_inst<'a>(
+    hints: Option<&'a mut Vec<(Hint, u32)>>,
+    flags: &'a mut Flags,
+    span: &'a mut Span,
+) -> Fields<'a> {
+    hints.map(|hints| ("", Field::Hints(hints))).into_iter().chain([words(flags), at(span)]).collect()
+}
+
+pub(super) fn of_entry(entry: &mut EntryPoint) -> Fields<'_> {
+    let EntryPoint {
+        name: _,
+        span,
+        stage: _,
+        function: _,
+        variables,
+        modes,
+        workgroup_size,
+        input_primitive,
+        output_primitive,
+        output_vertices,
+        output_primitives,
+        invocations,
+        feedback_strides,
+    } = entry;
+    smallvec![
+        ("variables", Field::Globals(variables)),
+        words(modes),
+        ("workgroup_size", Field::Size(workgroup_size)),
+        ("input_primitive", Field::Words(input_primitive)),
+        ("output_primitive", Field::Words(output_primitive)),
+        ("output_vertices", Field::Number(output_vertices)),
+        ("output_primitives", Field::Number(output_primitives)),
+        ("invocations", Field::Number(invocations)),
+        ("feedback_strides", Field::Strides(feedback_strides)),
+        at(span),
+    ]
+}
+
+pub(super) fn of_image_operands(operands: &mut ImageOperands) -> Fields<'_> {
+    smallvec![words(operands)]
+}
