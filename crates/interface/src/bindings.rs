@@ -1,6 +1,6 @@
 //! Automatic sets and bindings. Resources may share a binding, so explicit ones need no check.
 
-use shadewright_ir::{GlobalId, Module};
+use shadewright_ir::Module;
 use smallvec::SmallVec;
 
 use crate::free::{FreeNumbers, only};
@@ -15,8 +15,7 @@ pub(crate) fn assign(module: &mut Module) {
         return;
     }
     let resources = module.globals.entries().filter(|(_, global)| global.space.is_resource());
-    let mut resources: SmallVec<[(Option<u32>, Option<u32>, GlobalId); 16]> =
-        resources.map(|(id, global)| (global.set, global.binding, id)).collect();
+    let mut resources: SmallVec<[_; 16]> = resources.map(|(id, global)| (global.set, global.binding, id)).collect();
     // In each set, those with no binding come first, in order of declaration.
     resources.sort_unstable();
     for set in resources.chunk_by(|a, b| a.0 == b.0) {

@@ -9,6 +9,8 @@ mod convert;
 mod float;
 mod integer;
 mod linear;
+#[cfg(test)]
+mod tests;
 
 use smallvec::SmallVec;
 
