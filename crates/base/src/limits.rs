@@ -35,5 +35,7 @@ pub const ELEMENTS: usize = 65532;
 pub const INSTRUCTIONS: usize = 4_000_000;
 /// Transform feedback buffers. Devices have four.
 pub const FEEDBACK_BUFFERS: u32 = 32;
+/// Entry points in a module. Each costs a walk over the functions that it calls.
+pub const ENTRY_POINTS: usize = 256;
 /// Errors that are shown, and warnings likewise.
 pub const DIAGNOSTICS: usize = 100;

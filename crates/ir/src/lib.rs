@@ -36,6 +36,7 @@ mod module;
 mod op;
 pub mod text;
 mod types;
+mod verify;
 mod walk;
 
 pub use builder::{Builder, OpenRegion};
@@ -49,4 +50,5 @@ pub use layout::{Layout, LayoutId, LayoutShape, Layouts, MemberLayout};
 pub use module::{Language, Module};
 pub use op::{Class, Effect, Immediate, Op, Pattern, RayProperty, Row, Rule, Scan, scope, semantics};
 pub use types::{Length, Major, Member, Reference, ReferenceId, Scalar, Struct, StructId, Type, TypeKind, Types};
+pub use verify::verify;
 pub use walk::{Event, Walker};

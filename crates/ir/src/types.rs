@@ -434,6 +434,18 @@ impl Types {
         self.entry(ty).map_or(handle || ty == Type::RAY_QUERY, |entry| entry.is_opaque)
     }
 
+    /// Whether the bits stand for a type at all. The constructors of [`Type`] take their arguments on trust.
+    pub(crate) fn is_well_encoded(&self, ty: Type) -> bool {
+        let (scalar, columns, rows) = (ty.pointee().0 >> 6, ty.0 >> 3 & 7, ty.0 & 7);
+        let is_known = match (columns, rows) {
+            _ if ty.pointee().0 >= Type::TABLE => self.entry(ty.pointee()).is_some(),
+            (0, 0) => ty.pointee() <= Type::RAY_QUERY,
+            (0, 1..=4) | (2..=4, 2..=4) => (scalar as usize) < Scalar::ALL.len(),
+            _ => false,
+        };
+        is_known && (ty.0 >> Type::SPACE_SHIFT) as usize <= Space::ALL.len()
+    }
+
     #[inline]
     fn entry(&self, ty: Type) -> Option<&Entry> {
         self.entries.get(ty.0.wrapping_sub(Type::TABLE) as usize)

@@ -55,6 +55,8 @@ impl Parser<'_> {
         if operands.map(|operand| self.module[operand]).any(|operand| !operand.flags.contains(Flags::PRELUDE)) {
             return Err(Failed);
         }
+        // Adding it evaluates it, which only a sound instruction is fit for.
+        self.terms.add_to_prelude(self.module, id).or_else(|message| self.fail(span, message))?;
         self.module.add_to_prelude(id);
         Ok(())
     }

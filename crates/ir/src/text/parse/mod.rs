@@ -15,6 +15,7 @@ use shadewright_base::{Diagnostic, Diagnostics, Index, Span, limits};
 
 use super::lexer::{Kind, Lexer, Token};
 use super::{MAGIC, VERSION};
+use crate::verify::Terms;
 use crate::{LayoutId, Module};
 use items::{Item, ItemKind, Meaning};
 
@@ -38,6 +39,7 @@ pub fn parse(path: &str, text: &str, module: &mut Module, diagnostics: &mut Diag
         labels: FxHashMap::default(),
         locals: FxHashMap::default(),
         layout_depths: FxHashMap::default(),
+        terms: Terms::default(),
     };
     // Every failure has been reported.
     let _ = parser.file(path);
@@ -75,6 +77,7 @@ struct Parser<'p> {
     labels: FxHashMap<&'p str, Binding>,
     locals: FxHashMap<&'p str, Binding>,
     layout_depths: FxHashMap<LayoutId, u32>,
+    terms: Terms,
 }
 
 impl Parser<'_> {

@@ -1,0 +1,97 @@
+//! Checks that a module keeps the rules at the top of this crate and in the comments on its types, so that passes and
+//! writers can rely on them. It takes time in proportion to the module.
+//!
+//! A type or constant is checked where it is used. Locations and bindings are the `interface` crate's to check.
+
+/// Leaves a check with a message, unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err(format!($($message)+));
+        }
+    };
+}
+
+mod calls;
+mod control;
+mod entries;
+mod globals;
+mod operations;
+mod terms;
+
+pub(crate) use terms::Terms;
+
+use shadewright_base::{Diagnostics, IdVec, Span, limits};
+
+use crate::{ConstructId, FunctionId, InstId, Module};
+
+/// The error is a diagnostic's message.
+type Check<T = ()> = Result<T, String>;
+
+/// Reports what breaks the rules of the IR, at the span of the instruction or declaration.
+pub fn verify(module: &Module, diagnostics: &mut Diagnostics) {
+    let errors_before = diagnostics.error_count();
+    let mut verifier = Verifier {
+        module,
+        diagnostics,
+        terms: Terms::default(),
+        visibility: IdVec::filled(control::Visibility::NotYet, module.insts.len()),
+        is_owned: IdVec::filled(false, module.constructs.len()),
+        uses: IdVec::default(),
+    };
+    verifier.declarations();
+    // Code is checked against the declarations, and entry points against the code, so each must be sound by then.
+    for phase in [Verifier::bodies, Verifier::recursion, Verifier::entry_points] {
+        if verifier.diagnostics.error_count() == errors_before {
+            phase(&mut verifier);
+        }
+    }
+}
+
+struct Verifier<'v> {
+    module: &'v Module,
+    diagnostics: &'v mut Diagnostics,
+    terms: Terms,
+    visibility: IdVec<InstId, control::Visibility>,
+    is_owned: IdVec<ConstructId, bool>,
+    uses: IdVec<FunctionId, calls::Uses>,
+}
+
+impl Verifier<'_> {
+    /// Runs a check, unless nobody would see its error, and says whether it passed.
+    fn run(&mut self, span: Span, check: impl FnOnce(&mut Self) -> Check) -> bool {
+        !self.diagnostics.is_full() && check(self).map_err(|message| self.diagnostics.error(span, message)).is_ok()
+    }
+
+    fn declarations(&mut self) {
+        let module = self.module;
+        self.run(Span::NONE, |_| {
+            let most = limits::INSTRUCTIONS;
+            require!(module.insts.len() <= most, "a module has at most {most} instructions");
+            Ok(())
+        });
+        for &id in module.prelude() {
+            self.run(module.origins[id].span, |verifier| verifier.terms.add_to_prelude(module, id));
+            self.visibility[id] = control::Visibility::Visible;
+        }
+        for global in module.globals.iter() {
+            self.run(global.span, |verifier| verifier.global(global));
+        }
+        self.signatures();
+        self.references();
+    }
+
+    fn bodies(&mut self) {
+        self.module.functions.ids().for_each(|id| self.body(id));
+        self.references();
+    }
+
+    /// Checks the references that have been met, and those that they lead to.
+    fn references(&mut self) {
+        while let Some(id) = self.terms.unchecked_references.pop() {
+            let reference = &self.module.types.references[id];
+            self.run(reference.span, |verifier| verifier.reference(reference));
+        }
+    }
+}
