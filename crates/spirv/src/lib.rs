@@ -1,13 +1,28 @@
-//! The SPIR-V writer: [`raise`] rewrites what SPIR-V cannot say, and [`write`] prints the rest.
+//! The SPIR-V writer: [`raise()`] rewrites what SPIR-V cannot say, and [`write()`] prints the rest.
 //!
 //! This crate is internal and promises no stable API. Use the `shadewright` crate.
 
-use shadewright_base::{Diagnostics, Span};
-use shadewright_ir::Module;
+mod raise;
+mod write;
+
+pub use raise::raise;
+pub use write::write;
 
 /// A version of SPIR-V, from 1.0 to 1.6.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Version(pub u8, pub u8);
+
+impl Version {
+    /// The first version of Vulkan that takes this one without an extension.
+    fn first_vulkan(self) -> &'static str {
+        match self.1 {
+            0 => "1.0",
+            1..=3 => "1.1",
+            4 | 5 => "1.2",
+            _ => "1.3",
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -16,11 +31,4 @@ pub struct Options {
     pub names: bool,
     /// Whether to write the globals and specialization constants that nothing uses.
     pub keep_unused: bool,
-}
-
-pub fn raise(_module: &mut Module, _options: &Options, _diagnostics: &mut Diagnostics) {}
-
-pub fn write(_module: &Module, _options: &Options, diagnostics: &mut Diagnostics) -> Option<Vec<u32>> {
-    diagnostics.error(Span::NONE, "writing SPIR-V is not built yet");
-    None
 }

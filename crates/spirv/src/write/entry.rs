@@ -1,0 +1,265 @@
+//! Writes an entry point: the functions that it reaches, its interface and its execution modes.
+//!
+//! A function is written anew for each entry point, since what some operations become depends on the stage.
+
+use shadewright_base::IdVec;
+use shadewright_ir::{EntryPoint, FunctionId, Language, Modes, Op, Primitive, Scalar, Space, Stage, Type};
+use spirv::{BuiltIn, Capability, Decoration, ExecutionMode as Mode, ExecutionModel, Op as Spv, Word};
+
+use super::Writer;
+use super::features::NEVER;
+
+const SPACINGS: Modes = Modes::EQUAL_SPACING.union(Modes::FRACTIONAL_EVEN_SPACING).union(Modes::FRACTIONAL_ODD_SPACING);
+const INTERLOCKS: Modes = Modes::PIXEL_INTERLOCK_ORDERED
+    .union(Modes::PIXEL_INTERLOCK_UNORDERED)
+    .union(Modes::SAMPLE_INTERLOCK_ORDERED)
+    .union(Modes::SAMPLE_INTERLOCK_UNORDERED)
+    .union(Modes::SHADING_RATE_INTERLOCK_ORDERED)
+    .union(Modes::SHADING_RATE_INTERLOCK_UNORDERED);
+
+/// What is known of the entry point being written.
+pub(super) struct EntryState {
+    pub(super) stage: Stage,
+    pub(super) has_derivatives: bool,
+    pub(super) replaces_depth: bool,
+    pub(super) replaces_stencil: bool,
+    pub(super) has_interlock: bool,
+    function_ids: IdVec<FunctionId, Word>,
+    /// The functions that have been called, in order of first call.
+    reached: Vec<FunctionId>,
+}
+
+impl EntryState {
+    pub(super) fn new() -> Self {
+        Self {
+            stage: Stage::Vertex,
+            has_derivatives: false,
+            replaces_depth: false,
+            replaces_stencil: false,
+            has_interlock: false,
+            function_ids: IdVec::default(),
+            reached: Vec::new(),
+        }
+    }
+}
+
+impl Writer<'_> {
+    pub(super) fn entry_point(&mut self, entry: &EntryPoint) {
+        let module = self.module;
+        let groups = Modes::DERIVATIVE_GROUP_QUADS | Modes::DERIVATIVE_GROUP_LINEAR;
+        self.entry = EntryState {
+            stage: entry.stage,
+            has_derivatives: entry.stage == Stage::Fragment || entry.modes.intersects(groups),
+            function_ids: IdVec::filled(0, module.functions.len()),
+            ..EntryState::new()
+        };
+        self.globals.is_used.fill(false);
+        self.span = entry.span;
+        let (model, capability) = execution_model(entry.stage);
+        self.require(capability);
+        if module.vulkan_memory_model {
+            self.require(Capability::VulkanMemoryModel);
+        }
+
+        let main = self.function_id(entry.function);
+        let mut written = 0;
+        while let Some(&function) = self.entry.reached.get(written).filter(|_| !self.is_too_large) {
+            self.function(function, module.setup.filter(|_| written == 0));
+            written += 1;
+        }
+        self.span = entry.span;
+        let interface = self.interface(entry);
+        self.entry_points.push_text(Spv::EntryPoint, &[model as Word, main], &module.names[entry.name], &interface);
+        self.geometry_modes(entry, main);
+        self.flag_modes(entry, main);
+        if entry.stage.has_workgroups() {
+            self.workgroup_size(entry, main);
+        }
+        if self.options.keep_unused {
+            for &id in module.prelude().iter().filter(|&&id| module[id].op == Op::SpecConstant) {
+                self.prelude_value(id.into());
+            }
+        }
+        self.check_size();
+    }
+
+    /// The id of a function, which is then sure to be written.
+    pub(super) fn function_id(&mut self, function: FunctionId) -> Word {
+        if self.entry.function_ids[function] == 0 {
+            self.entry.function_ids[function] = self.fresh();
+            self.entry.reached.push(function);
+        }
+        self.entry.function_ids[function]
+    }
+
+    fn interface(&mut self, entry: &EntryPoint) -> Vec<Word> {
+        let keeps_unused = self.options.keep_unused;
+        if keeps_unused {
+            entry.variables.iter().for_each(|&id| self.globals.is_used[id] = true);
+        }
+        let mut interface = Vec::with_capacity(self.module.globals.len());
+        for (id, global) in self.module.globals.entries() {
+            let is_made_up = global.space == Space::Private && global.name.is_none();
+            if self.globals.is_used[id] || (keeps_unused && !global.space.is_stage_io() && !is_made_up) {
+                let variable = self.global(id);
+                if global.space.is_stage_io() || self.is_at_least(4) {
+                    interface.push(variable);
+                }
+            }
+        }
+        interface
+    }
+
+    fn mode(&mut self, main: Word, mode: Mode, operands: &[Word]) {
+        self.modes.push_parts(Spv::ExecutionMode, &[main, mode as Word], operands);
+    }
+
+    fn geometry_modes(&mut self, entry: &EntryPoint, main: Word) {
+        if let Some(primitive) = entry.input_primitive {
+            let mode = match primitive {
+                Primitive::Points => Mode::InputPoints,
+                Primitive::Lines | Primitive::LineStrip => Mode::InputLines,
+                Primitive::LinesAdjacency => Mode::InputLinesAdjacency,
+                Primitive::Triangles | Primitive::TriangleStrip => Mode::Triangles,
+                Primitive::TrianglesAdjacency => Mode::InputTrianglesAdjacency,
+                Primitive::Quads => Mode::Quads,
+                Primitive::Isolines => Mode::Isolines,
+            };
+            self.mode(main, mode, &[]);
+        }
+        if let Some(primitive) = entry.output_primitive {
+            let mode = match (primitive.vertices(), entry.stage) {
+                (1, _) => Mode::OutputPoints,
+                (2, Stage::Mesh) => Mode::OutputLinesEXT,
+                (2, _) => Mode::OutputLineStrip,
+                (_, Stage::Mesh) => Mode::OutputTrianglesEXT,
+                _ => Mode::OutputTriangleStrip,
+            };
+            self.mode(main, mode, &[]);
+        }
+        let counts = [
+            (Mode::Invocations, (entry.stage == Stage::Geometry).then_some(entry.invocations.unwrap_or(1))),
+            (Mode::OutputVertices, entry.output_vertices),
+            (Mode::OutputPrimitivesEXT, entry.output_primitives),
+        ];
+        for (mode, count) in counts {
+            if let Some(count) = count {
+                self.mode(main, mode, &[count]);
+            }
+        }
+    }
+
+    fn flag_modes(&mut self, entry: &EntryPoint, main: Word) {
+        let mut modes = entry.modes;
+        let mut default = |group: Modes, member| modes |= if modes.intersects(group) { Modes::empty() } else { member };
+        if self.entry.has_interlock {
+            default(INTERLOCKS, Modes::PIXEL_INTERLOCK_ORDERED);
+        }
+        // In GLSL the evaluation shader alone settles these.
+        if entry.stage == Stage::TessEvaluation && self.module.language != Language::Unknown {
+            default(SPACINGS, Modes::EQUAL_SPACING);
+            default(Modes::CLOCKWISE | Modes::COUNTERCLOCKWISE, Modes::COUNTERCLOCKWISE);
+        }
+        let implied = [
+            (entry.stage == Stage::Fragment, Mode::OriginUpperLeft),
+            (self.entry.replaces_depth, Mode::DepthReplacing),
+            (self.entry.replaces_stencil, Mode::StencilRefReplacingEXT),
+        ];
+        for (_, mode) in implied.into_iter().filter(|&(applies, _)| applies) {
+            self.mode(main, mode, &[]);
+        }
+        for flag in modes {
+            match flag {
+                Modes::ORIGIN_LOWER_LEFT => _ = self.refuse("in Vulkan, the origin of fragments is the upper left"),
+                Modes::PIXEL_CENTER_INTEGER => _ = self.refuse("in Vulkan, the centers of pixels are not integers"),
+                Modes::MAXIMAL_RECONVERGENCE => self.require_extension("SPV_KHR_maximal_reconvergence", NEVER),
+                Modes::SUBGROUP_UNIFORM_CONTROL_FLOW => {
+                    self.require_extension("SPV_KHR_subgroup_uniform_control_flow", NEVER);
+                }
+                Modes::RAY_PRIMITIVE_CULLING => {
+                    self.require_rays();
+                    self.require(Capability::RayTraversalPrimitiveCullingKHR);
+                }
+                _ => {}
+            }
+            if let Some((mode, capability)) = execution_mode(flag) {
+                self.require(capability);
+                self.mode(main, mode, &[]);
+            }
+        }
+    }
+
+    fn workgroup_size(&mut self, entry: &EntryPoint, main: Word) {
+        let module = self.module;
+        let Some(size) = entry.workgroup_size else { return self.mode(main, Mode::LocalSize, &[1; 3]) };
+        if size.iter().any(|&extent| module.as_const(extent).is_none()) {
+            let ids = size.map(|extent| self.prelude_value(extent));
+            if self.is_at_least(6) {
+                return self.modes.push_parts(Spv::ExecutionModeId, &[main, Mode::LocalSizeId as Word], &ids);
+            }
+            // The built-in constant overrides the size of every entry point.
+            if module.entry_points.iter().filter(|entry| entry.stage.has_workgroups()).count() > 1 {
+                self.require_version(6, "a specialized workgroup size beside other entry points");
+            }
+            let vector = self.declare_constant(Spv::SpecConstantComposite, Type::vector(Scalar::U32, 3), &ids);
+            self.decorate(vector, Decoration::BuiltIn, &[BuiltIn::WorkgroupSize as Word]);
+            self.name_text(vector.into(), "gl_WorkGroupSize");
+        }
+        let default = |extent| module.default_value(extent).and_then(|it| module.as_u32(it.into())).unwrap_or(1);
+        self.mode(main, Mode::LocalSize, &size.map(default));
+    }
+}
+
+fn execution_model(stage: Stage) -> (ExecutionModel, Capability) {
+    match stage {
+        Stage::Vertex => (ExecutionModel::Vertex, Capability::Shader),
+        Stage::TessControl => (ExecutionModel::TessellationControl, Capability::Tessellation),
+        Stage::TessEvaluation => (ExecutionModel::TessellationEvaluation, Capability::Tessellation),
+        Stage::Geometry => (ExecutionModel::Geometry, Capability::Geometry),
+        Stage::Fragment => (ExecutionModel::Fragment, Capability::Shader),
+        Stage::Compute => (ExecutionModel::GLCompute, Capability::Shader),
+        Stage::Task => (ExecutionModel::TaskEXT, Capability::MeshShadingEXT),
+        Stage::Mesh => (ExecutionModel::MeshEXT, Capability::MeshShadingEXT),
+        Stage::RayGeneration => (ExecutionModel::RayGenerationKHR, Capability::RayTracingKHR),
+        Stage::Intersection => (ExecutionModel::IntersectionKHR, Capability::RayTracingKHR),
+        Stage::AnyHit => (ExecutionModel::AnyHitKHR, Capability::RayTracingKHR),
+        Stage::ClosestHit => (ExecutionModel::ClosestHitKHR, Capability::RayTracingKHR),
+        Stage::Miss => (ExecutionModel::MissKHR, Capability::RayTracingKHR),
+        Stage::Callable => (ExecutionModel::CallableKHR, Capability::RayTracingKHR),
+    }
+}
+
+fn execution_mode(flag: Modes) -> Option<(Mode, Capability)> {
+    use Capability::*;
+    Some(match flag {
+        Modes::EARLY_FRAGMENT_TESTS => (Mode::EarlyFragmentTests, Shader),
+        Modes::POST_DEPTH_COVERAGE => (Mode::PostDepthCoverage, SampleMaskPostDepthCoverage),
+        Modes::DEPTH_GREATER => (Mode::DepthGreater, Shader),
+        Modes::DEPTH_LESS => (Mode::DepthLess, Shader),
+        Modes::DEPTH_UNCHANGED => (Mode::DepthUnchanged, Shader),
+        Modes::POINT_MODE => (Mode::PointMode, Tessellation),
+        Modes::CLOCKWISE => (Mode::VertexOrderCw, Tessellation),
+        Modes::COUNTERCLOCKWISE => (Mode::VertexOrderCcw, Tessellation),
+        Modes::EQUAL_SPACING => (Mode::SpacingEqual, Tessellation),
+        Modes::FRACTIONAL_EVEN_SPACING => (Mode::SpacingFractionalEven, Tessellation),
+        Modes::FRACTIONAL_ODD_SPACING => (Mode::SpacingFractionalOdd, Tessellation),
+        Modes::PIXEL_INTERLOCK_ORDERED => (Mode::PixelInterlockOrderedEXT, FragmentShaderPixelInterlockEXT),
+        Modes::PIXEL_INTERLOCK_UNORDERED => (Mode::PixelInterlockUnorderedEXT, FragmentShaderPixelInterlockEXT),
+        Modes::SAMPLE_INTERLOCK_ORDERED => (Mode::SampleInterlockOrderedEXT, FragmentShaderSampleInterlockEXT),
+        Modes::SAMPLE_INTERLOCK_UNORDERED => (Mode::SampleInterlockUnorderedEXT, FragmentShaderSampleInterlockEXT),
+        Modes::SHADING_RATE_INTERLOCK_ORDERED => {
+            (Mode::ShadingRateInterlockOrderedEXT, FragmentShaderShadingRateInterlockEXT)
+        }
+        Modes::SHADING_RATE_INTERLOCK_UNORDERED => {
+            (Mode::ShadingRateInterlockUnorderedEXT, FragmentShaderShadingRateInterlockEXT)
+        }
+        Modes::DERIVATIVE_GROUP_QUADS => (Mode::DerivativeGroupQuadsKHR, ComputeDerivativeGroupQuadsKHR),
+        Modes::DERIVATIVE_GROUP_LINEAR => (Mode::DerivativeGroupLinearKHR, ComputeDerivativeGroupLinearKHR),
+        Modes::QUAD_DERIVATIVES => (Mode::QuadDerivativesKHR, QuadControlKHR),
+        Modes::FULL_QUADS => (Mode::RequireFullQuadsKHR, QuadControlKHR),
+        Modes::MAXIMAL_RECONVERGENCE => (Mode::MaximallyReconvergesKHR, Shader),
+        Modes::SUBGROUP_UNIFORM_CONTROL_FLOW => (Mode::SubgroupUniformControlFlowKHR, Shader),
+        Modes::TRANSFORM_FEEDBACK => (Mode::Xfb, TransformFeedback),
+        _ => return None,
+    })
+}
