@@ -59,14 +59,16 @@ fn an_array_of_blocks_takes_consecutive_buffers() {
     shader.output("after", FLOAT, into(2, 12));
     expect![[r#"
         blocks: `blocks` is an array of blocks whose transform feedback buffers differ in stride
-    "#]].assert_eq(&shader.errors());
+    "#]]
+    .assert_eq(&shader.errors());
     state_stride(&mut shader, 1, 32);
     shader.assign();
     assert_eq!(shader.numbers(|global| global.io.feedback_stride), "32 32");
     shader.output("inside", FLOAT, into(2, 8));
     expect![[r#"
         inside, a: `inside` overlaps `a` at offset 8 of transform feedback buffer 2
-    "#]].assert_eq(&shader.errors());
+    "#]]
+    .assert_eq(&shader.errors());
 }
 
 #[test]
@@ -94,5 +96,6 @@ fn mistakes_in_captures() {
         b, a: `b` overlaps `a` at offset 8 of transform feedback buffer 0
         stride 12, wide: stride 12 of transform feedback buffer 1 is not a multiple of 8
         past, stride 16: `past` takes bytes 8 to 19 of transform feedback buffer 2, past its stride of 16
-    "#]].assert_eq(&shader.errors());
+    "#]]
+    .assert_eq(&shader.errors());
 }

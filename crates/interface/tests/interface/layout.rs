@@ -104,7 +104,8 @@ fn each_mistake_is_reported_once() {
         odd: an alignment must be a power of two, and 0 is not
         inside, a: `inside` overlaps `a` at offset 44
         endless, high: `endless` overlaps `high` at offset 256
-    "#]].assert_eq(&shader.layout_of(members, Rules::Std430));
+    "#]]
+    .assert_eq(&shader.layout_of(members, Rules::Std430));
     assert_eq!(shader.layout(&[Type::ERROR, FLOAT], Rules::Std430), "");
 }
 
@@ -114,5 +115,6 @@ fn structs_that_double_are_refused_at_once() {
     let ty = shader.doubling(60);
     expect![[r#"
         part: `part` makes the buffer too large: offsets and sizes must fit in 32 bits
-    "#]].assert_eq(&shader.layout(&[ty], Rules::Std430));
+    "#]]
+    .assert_eq(&shader.layout(&[ty], Rules::Std430));
 }

@@ -69,7 +69,8 @@ fn components_share_a_location() {
     shader.output("clashes", DOUBLE, packed(1001, 2));
     expect![[r#"
         clashes, many: `clashes` overlaps `many` at location 1001, component 2
-    "#]].assert_eq(&shader.errors());
+    "#]]
+    .assert_eq(&shader.errors());
 }
 
 #[test]
@@ -108,7 +109,8 @@ fn mistakes_in_locations() {
         matrix, inside: `matrix` overlaps `inside` at location 2
         int, float: `int` shares location 4 with `float`, which has another numeric type
         flat, smooth: `flat` shares location 5 with `smooth`, which is interpolated differently
-    "#]].assert_eq(&shader.errors());
+    "#]]
+    .assert_eq(&shader.errors());
 }
 
 #[test]

@@ -1,0 +1,233 @@
+//! The grammar of the command line, and what its flags ask of the library.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use shadewright::{Api, DebugInfo, DiskFiles, Environment, Language, Source, SpirvVersion, Stage, Target};
+
+use crate::input::library_path;
+use crate::report::{Color, Format};
+
+const READING: &str = "Reading";
+const WRITING: &str = "Writing";
+const MESSAGES: &str = "Messages";
+const UNBUILT: &str = "For HLSL input and text output, which are not supported yet";
+
+/// A subcommand's flags are built only if it is the one that runs.
+pub(crate) fn command() -> Command {
+    let unbuilt = ["reflect", "link", "build", "locate", "sources", "lsp"].map(|name| {
+        Command::new(name).hide(true).defer(|command| {
+            let anything = Arg::new("arguments").num_args(0..).allow_hyphen_values(true);
+            command.disable_help_flag(true).arg(anything.value_parser(value_parser!(PathBuf)))
+        })
+    });
+    Command::new("shadewright")
+        .about("A shader compiler: Vulkan GLSL in, SPIR-V out")
+        .version(env!("CARGO_PKG_VERSION"))
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .args_override_self(true)
+        .subcommand(Command::new("compile").about("Translate shaders").defer(|it| writing(common(it))))
+        .subcommand(Command::new("check").about("Report errors and warnings, and write nothing").defer(common))
+        .subcommands(unbuilt)
+}
+
+fn common(command: Command) -> Command {
+    let inputs = Arg::new("inputs").value_name("INPUT").required(true).action(ArgAction::Append);
+    let command =
+        command.arg(inputs.value_parser(value_parser!(PathBuf)).help("The shaders; - is standard input")).arg(
+            option("jobs", "N", "Threads for several inputs [default: all cores]")
+                .short('j')
+                .value_parser(value_parser!(NonZeroUsize)),
+        );
+    hlsl(messages(reading(command)))
+}
+
+fn reading(command: Command) -> Command {
+    use Environment::{OpenGl, Vulkan1_0, Vulkan1_1, Vulkan1_2, Vulkan1_3, Vulkan1_4};
+    let environments = choice(&[
+        ("vulkan1.0", Vulkan1_0),
+        ("vulkan1.1", Vulkan1_1),
+        ("vulkan1.2", Vulkan1_2),
+        ("vulkan1.3", Vulkan1_3),
+        ("vulkan1.4", Vulkan1_4),
+        ("opengl", OpenGl),
+    ]);
+    let apis = choice(&[("vulkan", Api::Vulkan), ("opengl", Api::OpenGl)]);
+    let define =
+        Arg::new("define").short('D').value_name("NAME[=VALUE]").help("Define a macro, as 1 if it has no value");
+    let include = Arg::new("include").short('I').value_name("DIR").help("Search a folder for includes");
+    command
+        .next_help_heading(READING)
+        .arg(
+            option("from", "LANGUAGE", "The input's language [default: by magic number or extension]")
+                .value_parser(languages()),
+        )
+        .arg(
+            option("stage", "STAGE", "vert, frag, comp and so on [default: by #pragma shader_stage or extension]")
+                .value_parser(stage),
+        )
+        .arg(option("entry", "NAME", "The entry point [default: main]"))
+        .arg(define.action(ArgAction::Append))
+        .arg(include.action(ArgAction::Append).value_parser(value_parser!(PathBuf)))
+        .arg(option("input-api", "API", "The rules that GLSL is read under").value_parser(apis))
+        .arg(option("env", "API", "The API that the shader is for [default: vulkan1.2]").value_parser(environments))
+}
+
+fn messages(command: Command) -> Command {
+    let formats = choice(&[("human", Format::Human), ("short", Format::Short), ("json", Format::Json)]);
+    let colors = choice(&[("auto", Color::Auto), ("always", Color::Always), ("never", Color::Never)]);
+    command
+        .next_help_heading(MESSAGES)
+        .arg(option("message-format", "FORMAT", "How diagnostics are shown [default: human]").value_parser(formats))
+        .arg(option("color", "WHEN", "Whether they have colour [default: auto]").value_parser(colors))
+        .arg(
+            Arg::new("warnings")
+                .short('W')
+                .value_name("error")
+                .value_parser(["error"])
+                .hide_possible_values(true)
+                .help("Treat warnings as errors"),
+        )
+}
+
+/// These are checked, and mean nothing to the languages that are read today.
+fn hlsl(command: Command) -> Command {
+    command
+        .next_help_heading(UNBUILT)
+        .arg(option("hlsl-version", "YEAR", "The version of HLSL").value_parser(["2018", "2021"]))
+        .arg(switch("enable-16bit-types", "Make half and int16_t 16 bits wide"))
+        .arg(option("layout", "RULES", "How buffers are packed").value_parser(["dx", "gl", "scalar"]))
+        .arg(
+            option("shift", "b|t|s|u=N[@SPACE]", "Add to register numbers")
+                .action(ArgAction::Append)
+                .value_parser(shift),
+        )
+}
+
+fn writing(command: Command) -> Command {
+    use SpirvVersion::{V1_0, V1_1, V1_2, V1_3, V1_4, V1_5, V1_6};
+    let versions = choice(&[
+        ("1.0", V1_0),
+        ("1.1", V1_1),
+        ("1.2", V1_2),
+        ("1.3", V1_3),
+        ("1.4", V1_4),
+        ("1.5", V1_5),
+        ("1.6", V1_6),
+    ]);
+    let output = option("output", "FILE|DIR", "Where to write; - is standard output [default: INPUT.spv]");
+    command
+        .arg(option("glsl-version", "VERSION", "The version of GLSL output").value_parser(glsl_version))
+        .arg(option("shader-model", "VERSION", "The shader model of HLSL output").value_parser(shader_model))
+        .next_help_heading(WRITING)
+        .arg(output.short('o').value_parser(value_parser!(PathBuf)))
+        .arg(
+            option("to", "LANGUAGE", "The output's language [default: by the extension of -o, else spv]")
+                .value_parser(languages()),
+        )
+        .arg(option("spirv-version", "VERSION", "The version of SPIR-V [default: by --env]").value_parser(versions))
+        .arg(switch("debug", "Keep source locations (only with --to ir so far)").long(None).short('g'))
+        .arg(switch("optimize", "Optimize (not supported yet)").long(None).short('O'))
+        .arg(switch("strip", "Write no names and no debug information"))
+        .arg(switch("keep-unused", "Keep the resources and stage variables that nothing uses"))
+        .arg(
+            option("depfile", "FILE", "List the files that were read, for Make and Ninja")
+                .value_parser(value_parser!(PathBuf)),
+        )
+}
+
+fn option(name: &'static str, value_name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).value_name(value_name).help(help)
+}
+
+fn switch(name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
+}
+
+fn choice<T: Copy + Send + Sync>(table: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(table.iter().map(|&(word, _)| word))
+        .map(|given| table.iter().find(|&&(word, _)| word == given).expect("only listed words are parsed").1)
+}
+
+fn languages() -> impl TypedValueParser<Value = Language> {
+    use Language::{Glsl, Hlsl, Ir, SpirV, Wgsl};
+    choice(&[("glsl", Glsl), ("hlsl", Hlsl), ("wgsl", Wgsl), ("spv", SpirV), ("ir", Ir)])
+}
+
+fn stage(word: &str) -> Result<Stage, String> {
+    Stage::from_name(word).ok_or_else(|| {
+        format!("the stages are {}", Stage::ALL.iter().map(|stage| stage.name()).collect::<Vec<_>>().join(", "))
+    })
+}
+
+fn shift(word: &str) -> Result<(), &'static str> {
+    match word.split_once('=') {
+        Some(("b" | "t" | "s" | "u", by)) if by.splitn(2, '@').all(|number| number.parse::<u32>().is_ok()) => Ok(()),
+        _ => Err("expected a class and a number, as in t=16 or t=16@1"),
+    }
+}
+
+fn glsl_version(word: &str) -> Result<(), String> {
+    one_of("100 300es 310es 320es 110 120 130 140 150 330 400 410 420 430 440 450 460", word)
+}
+
+fn shader_model(word: &str) -> Result<(), String> {
+    one_of("4.0 4.1 5.0 5.1 6.0 6.1 6.2 6.3 6.4 6.5 6.6 6.7 6.8", word)
+}
+
+fn one_of(words: &str, word: &str) -> Result<(), String> {
+    if words.split(' ').any(|known| known == word) { Ok(()) } else { Err(format!("expected one of {words}")) }
+}
+
+pub(crate) fn value<T: Copy + Send + Sync + 'static>(matches: &ArgMatches, name: &str) -> Option<T> {
+    matches.get_one(name).copied()
+}
+
+/// One input, with all that the flags say about reading.
+pub(crate) fn source<'a>(matches: &ArgMatches, path: &'a str, bytes: &'a [u8]) -> Source<'a> {
+    static DISK: DiskFiles = DiskFiles::new();
+    let mut source = Source::new(path, bytes).files(&DISK).warnings_as_errors(matches.contains_id("warnings"));
+    if let Some(language) = value(matches, "from") {
+        source = source.language(language);
+    }
+    if let Some(stage) = value(matches, "stage") {
+        source = source.stage(stage);
+    }
+    if let Some(entry) = matches.get_one::<String>("entry") {
+        source = source.entry(entry);
+    }
+    if let Some(api) = value(matches, "input-api") {
+        source = source.api(api);
+    }
+    for define in matches.get_many::<String>("define").into_iter().flatten() {
+        let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+        source = source.define(name, value);
+    }
+    for folder in matches.get_many::<PathBuf>("include").into_iter().flatten() {
+        source = source.include_folder(library_path(folder));
+    }
+    source
+}
+
+/// All that the flags say about writing.
+pub(crate) fn target(matches: &ArgMatches, language: Language) -> Target {
+    let debug_info = match (matches.get_flag("strip"), matches.get_flag("debug")) {
+        (true, _) => DebugInfo::None,
+        (false, true) => DebugInfo::Full,
+        (false, false) => DebugInfo::Names,
+    };
+    let mut target = Target::new(language)
+        .debug_info(debug_info)
+        .optimize(matches.get_flag("optimize"))
+        .keep_unused(matches.get_flag("keep-unused"));
+    if let Some(environment) = value(matches, "env") {
+        target = target.environment(environment);
+    }
+    if let Some(version) = value(matches, "spirv-version") {
+        target = target.spirv_version(version);
+    }
+    target
+}

@@ -1,0 +1,44 @@
+//! The `shadewright` command: flags, files and threads around the library.
+//!
+//! A build system starts it once for each shader, so one input costs no thread, no look at the terminal unless there is
+//! something to say, and as few system calls as will do.
+
+mod batch;
+mod compile;
+mod depfile;
+mod destination;
+mod flags;
+mod input;
+mod json;
+mod outcome;
+mod report;
+mod save;
+
+use std::panic;
+use std::process::ExitCode;
+
+use outcome::{Outcome, Status};
+use report::Reporter;
+
+fn main() -> ExitCode {
+    panic::set_hook(Box::new(report::internal_error));
+    ExitCode::from(panic::catch_unwind(run).unwrap_or(Status::Internal) as u8)
+}
+
+fn run() -> Status {
+    // The process ends with this function, so freeing the parser would be wasted work.
+    let command = Box::leak(Box::new(flags::command()));
+    let matches = match command.try_get_matches_from_mut(std::env::args_os()) {
+        Ok(matches) => &*Box::leak(Box::new(matches)),
+        Err(error) => {
+            // If even this cannot be said, the status still tells.
+            let _ = error.print();
+            return if error.use_stderr() { Status::Usage } else { Status::Success };
+        }
+    };
+    match matches.subcommand().expect("a subcommand is required") {
+        ("compile", matches) => compile::run(matches, compile::compile),
+        ("check", matches) => compile::run(matches, compile::check),
+        (name, _) => Reporter::default().finish(Err(Outcome::not_supported(&format!("`shadewright {name}`")))),
+    }
+}

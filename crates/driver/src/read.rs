@@ -1,0 +1,106 @@
+//! From the bytes of a file to a module that is known to be valid.
+
+use shadewright_base::{Diagnostic, Diagnostics, Files, Index, Span, closest, decode, limits};
+use shadewright_ir::{EntryPoint, Module, Stage};
+
+use crate::{Language, debug_verify, not_supported};
+
+/// The rules that GLSL is read under.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Api {
+    Vulkan,
+    OpenGl,
+}
+
+/// A file, and how to read it.
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub path: &'a str,
+    pub bytes: &'a [u8],
+    pub language: Language,
+    /// The stage that the user asked for.
+    pub stage: Option<Stage>,
+    /// The stage that the file's name suggests, if the file itself names none.
+    pub default_stage: Option<Stage>,
+    pub entry: Option<&'a str>,
+    pub api: Option<Api>,
+    pub defines: &'a [(String, String)],
+    pub include_folders: &'a [String],
+    pub files: &'a dyn Files,
+}
+
+/// Reads a module, and fills `index` with its definitions and uses if there is one.
+///
+/// After an error the module may not be written, but its sources and names still explain the diagnostics and the index.
+pub fn read(input: &Input<'_>, diagnostics: &mut Diagnostics, index: Option<&mut Index>) -> Module {
+    let mut module = Module::default();
+    if input.bytes.len() > limits::SOURCE_BYTES {
+        let limit = limits::SOURCE_BYTES >> 20;
+        diagnostics.error(Span::NONE, format!("the source is larger than the limit of {limit} MiB"));
+        return module;
+    }
+    match input.language {
+        Language::Glsl => read_glsl(input, &mut module, diagnostics, index),
+        Language::Ir => read_ir(input, &mut module, diagnostics, index),
+        Language::Hlsl | Language::Wgsl | Language::SpirV => {
+            not_supported(&format!("reading {}", input.language.name()), diagnostics);
+        }
+    }
+    if !diagnostics.has_errors() {
+        debug_verify(&module, "reading");
+    }
+    module
+}
+
+#[cfg(feature = "glsl-in")]
+fn read_glsl(input: &Input<'_>, module: &mut Module, diagnostics: &mut Diagnostics, index: Option<&mut Index>) {
+    use shadewright_glsl as glsl;
+
+    let &Input { path, stage, default_stage, entry, defines, include_folders, files, .. } = input;
+    let api = input.api.map(|api| match api {
+        Api::Vulkan => glsl::Api::Vulkan,
+        Api::OpenGl => glsl::Api::OpenGl,
+    });
+    let source = glsl::Input { path, text: &decode(input.bytes), defines, include_folders, files };
+    glsl::read(&source, &glsl::Options { stage, default_stage, entry, api }, module, diagnostics, index);
+    // Even after other errors: an overlap is a mistake of its own.
+    shadewright_interface::check(module, diagnostics);
+}
+
+#[cfg(not(feature = "glsl-in"))]
+fn read_glsl(_: &Input<'_>, _: &mut Module, diagnostics: &mut Diagnostics, _: Option<&mut Index>) {
+    diagnostics.error(Span::NONE, "reading GLSL needs the Cargo feature `glsl-in`");
+}
+
+/// Each step trusts the one before it, so the first that fails is the last.
+fn read_ir(input: &Input<'_>, module: &mut Module, diagnostics: &mut Diagnostics, index: Option<&mut Index>) {
+    shadewright_ir::text::parse(input.path, &decode(input.bytes), module, diagnostics, index);
+    if !diagnostics.has_errors() {
+        shadewright_ir::verify(module, diagnostics);
+    }
+    if !diagnostics.has_errors() {
+        shadewright_interface::check(module, diagnostics);
+        select_entry_points(input, module, diagnostics);
+    }
+}
+
+/// Leaves out the entry points of another name or stage than was asked for.
+fn select_entry_points(input: &Input<'_>, module: &mut Module, diagnostics: &mut Diagnostics) {
+    if input.entry.is_none() && input.stage.is_none() {
+        return;
+    }
+    let Module { names, entry_points, .. } = module;
+    let is_wanted = |entry: &EntryPoint| {
+        input.entry.is_none_or(|name| name == &names[entry.name])
+            && input.stage.is_none_or(|stage| stage == entry.stage)
+    };
+    if entry_points.iter().any(is_wanted) {
+        return entry_points.retain(is_wanted);
+    }
+    let stage = input.stage.map(|stage| format!("{} ", stage.description())).unwrap_or_default();
+    let named = input.entry.map(|name| format!(" named `{name}`")).unwrap_or_default();
+    let mut error = Diagnostic::error(Span::NONE, format!("the module has no {stage}entry point{named}"));
+    let known = entry_points.iter().map(|entry| &names[entry.name]);
+    error.help = input.entry.and_then(|name| closest(name, known)).map(|near| format!("did you mean `{near}`?"));
+    diagnostics.push(error);
+}

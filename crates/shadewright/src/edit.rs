@@ -1,0 +1,112 @@
+//! Changing the numbers and names of a module's interface. A change that is refused leaves the module as it was.
+
+use shadewright_base::{Symbol, limits};
+use shadewright_ir::{Global, Io};
+
+use crate::interface::Item;
+use crate::{Diagnostic, Error, ItemId, Module};
+
+impl Module {
+    /// Sets a resource's descriptor set. With none, it is in set 0.
+    ///
+    /// # Errors
+    ///
+    /// If the item is not a resource that is bound by descriptor.
+    pub fn set_descriptor_set(&mut self, resource: ItemId, set: Option<u32>) -> Result<(), Error> {
+        self.descriptor(resource)?.set = set;
+        Ok(())
+    }
+
+    /// Sets a resource's binding. With none, it gets a free one when it is written. Resources may share a binding.
+    ///
+    /// # Errors
+    ///
+    /// If the item is not a resource that is bound by descriptor.
+    pub fn set_binding(&mut self, resource: ItemId, binding: Option<u32>) -> Result<(), Error> {
+        self.descriptor(resource)?.binding = binding;
+        Ok(())
+    }
+
+    /// Sets the first location of a stage variable, or of a member of a block of them. With none, it gets a free one
+    /// when it is written, and its component is cleared too.
+    ///
+    /// Overlaps are reported by [`write`](Self::write), so that two variables can trade places.
+    ///
+    /// # Errors
+    ///
+    /// If the item is neither of those.
+    pub fn set_location(&mut self, variable: ItemId, location: Option<u32>) -> Result<(), Error> {
+        let Some(io) = self.io(variable) else {
+            return Err(self.refusal("only this module's stage variables and their members have a location"));
+        };
+        io.location = location;
+        io.component = location.and(io.component);
+        self.has_new_locations = true;
+        Ok(())
+    }
+
+    /// Renames an entry point, resource, stage variable, block or member, or clears its name.
+    ///
+    /// # Errors
+    ///
+    /// If the name is empty, is longer than 1024 bytes or has a control character; or if an entry point would have no
+    /// name, or that of another of its stage.
+    pub fn set_name(&mut self, item: ItemId, name: Option<&str>) -> Result<(), Error> {
+        let is_valid = |name: &str| (1..=limits::TOKEN_BYTES).contains(&name.len()) && !name.contains(char::is_control);
+        if !name.is_none_or(is_valid) {
+            let most = limits::TOKEN_BYTES;
+            return Err(self.refusal(&format!("a name must have 1 to {most} bytes, and no control character")));
+        }
+        let name = name.map(|name| self.ir.names.intern(name));
+        let (globals, structs) = (&mut self.ir.globals, &mut self.ir.types.structs);
+        match item.0 {
+            Item::EntryPoint(index) if index < self.ir.entry_points.len() => return self.rename_entry(index, name),
+            Item::Variable(id) if globals.get(id).is_some() => globals[id].name = name,
+            Item::Block(id) if structs.get(id).is_some() => structs[id].name = name,
+            Item::Member(id, index) if structs.get(id).is_some_and(|block| index < block.members.len()) => {
+                structs[id].members[index].name = name;
+            }
+            _ => return Err(self.refusal("the item is not of this module")),
+        }
+        Ok(())
+    }
+
+    fn rename_entry(&mut self, index: usize, name: Option<Symbol>) -> Result<(), Error> {
+        let name = name.ok_or_else(|| self.refusal("an entry point must have a name"))?;
+        let stage = self.ir.entry_points[index].stage;
+        let holder = self.ir.entry_points.iter().position(|entry| entry.name == name && entry.stage == stage);
+        if holder.is_some_and(|holder| holder != index) {
+            let (stage, name) = (stage.description(), &self.ir.names[name]);
+            return Err(self.refusal(&format!("another {stage} entry point is named `{name}`")));
+        }
+        self.ir.entry_points[index].name = name;
+        Ok(())
+    }
+
+    fn descriptor(&mut self, item: ItemId) -> Result<&mut Global, Error> {
+        match item.0 {
+            Item::Variable(id) if self.ir.globals.get(id).is_some_and(|global| global.space.is_resource()) => {
+                Ok(&mut self.ir.globals[id])
+            }
+            _ => Err(self.refusal("only this module's buffers, images, samplers and the like have a set and binding")),
+        }
+    }
+
+    fn io(&mut self, item: ItemId) -> Option<&mut Io> {
+        match item.0 {
+            Item::Variable(id) if self.has_locations(self.ir.globals.get(id)?) => Some(&mut self.ir.globals[id].io),
+            Item::Member(id, index) => {
+                self.ir
+                    .globals
+                    .iter()
+                    .find(|global| self.block_id(global) == Some(id) && self.has_locations(global))?;
+                Some(&mut self.ir.types.structs[id].members.get_mut(index)?.io)
+            }
+            _ => None,
+        }
+    }
+
+    fn refusal(&self, message: &str) -> Error {
+        Error { diagnostics: vec![Diagnostic::error(message).about(&self.path)] }
+    }
+}

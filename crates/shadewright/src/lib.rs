@@ -1,0 +1,53 @@
+//! A shader compiler in pure Rust: Vulkan GLSL in, SPIR-V out.
+//!
+//! ```
+//! use shadewright::{Source, Target};
+//!
+//! let text = "#version 450\nlayout(location = 0) out vec4 color;\nvoid main() { color = vec4(1); }";
+//! let output = shadewright::compile(&Source::new("white.frag", text), &Target::spirv())?;
+//! assert_eq!(output.words().unwrap()[0], 0x0723_0203);
+//! # Ok::<(), shadewright::Error>(())
+//! ```
+//!
+//! - A [`Source`] says what to read and how, and a [`Target`] what to write.
+//! - [`compile`] does both at once. A [`Module`] is read once, can be listed and changed, and is written many times.
+//! - A failure is an [`Error`], which holds every [`Diagnostic`]. A success keeps its warnings.
+//! - Includes come only from the [`Files`] that the caller gives.
+//!
+//! There is no global state and nothing to initialize, and every type is [`Send`] and [`Sync`].
+//!
+//! The Cargo features `glsl-in` and `spv-out`, both on by default, each add one direction. The text IR is always there.
+
+#![warn(missing_docs)]
+
+mod diagnostic;
+mod edit;
+mod error;
+mod files;
+mod interface;
+mod language;
+mod module;
+mod output;
+mod source;
+mod stage;
+mod target;
+
+pub use diagnostic::{Diagnostic, Fix, Frame, FrameKind, Label, Location, Severity, Style};
+pub use error::Error;
+pub use files::{DiskFiles, Files, MemoryFiles};
+pub use interface::{Block, Direction, EntryPoint, ItemId, Member, Resource, ResourceKind, StageVariable};
+pub use language::Language;
+pub use module::Module;
+pub use output::Output;
+pub use source::{Api, Source};
+pub use stage::Stage;
+pub use target::{DebugInfo, Environment, SpirvVersion, Target};
+
+/// Reads a source and writes it for one target. The output has the warnings of both steps.
+///
+/// # Errors
+///
+/// If the shader is in error, or the target cannot express it.
+pub fn compile(source: &Source<'_>, target: &Target) -> Result<Output, Error> {
+    module::compile(source, target)
+}
