@@ -18,6 +18,8 @@ pub(crate) struct Terms {
     constants: FxHashSet<Const>,
     layouts: FxHashSet<(Type, LayoutId)>,
     prelude: FxHashSet<InstId>,
+    /// Evaluating an `insert` copies the whole composite, so a short prelude could otherwise fill the memory.
+    copied_parts: usize,
     /// References may form long chains, so they wait their turn.
     pub(super) unchecked_references: Vec<ReferenceId>,
 }
@@ -70,6 +72,11 @@ impl Terms {
         operands.iter().try_for_each(|&operand| self.fixed_value(module, operand))?;
         let first = operands.first().map_or(Type::VOID, |&operand| module.type_of(operand));
         require!(inst.op.is_specializable(inst.ty, first), "this `{}` cannot stand in the prelude", inst.op.name());
+        if inst.op == Op::Insert {
+            let (parts, most) = (module.types.part_count(inst.ty).unwrap_or(0) as usize, limits::INSTRUCTIONS);
+            self.copied_parts += parts.min(limits::ELEMENTS);
+            require!(self.copied_parts <= most, "the `insert`s of the prelude copy more than {most} parts");
+        }
         let site = Site::new(module, id);
         if inst.op == Op::SpecConstant { site.spec_constant() } else { site.check() }
     }

@@ -1,6 +1,6 @@
 //! Reads attributes into the fields that [`crate::text::attributes`] lists.
 
-use shadewright_base::Span;
+use shadewright_base::{FileId, Id, Span};
 
 use super::{Parsed, Parser};
 use crate::text::attributes::{self, Field, Fields, LineMark};
@@ -105,7 +105,7 @@ impl Parser<'_> {
         let (first, number) = (self.peek(), self.count()? as usize);
         self.expect(b':')?;
         let (start, end) = self.counts()?;
-        match self.module.sources.files.iter().nth(number).filter(|_| number < self.carried_sources()) {
+        match self.module.sources.files.get(FileId::from_index(number)).filter(|_| number < self.carried_sources()) {
             Some(file) if file.text.get(start as usize..end as usize).is_some() => {
                 Ok(Span::new(file.start + start, file.start + end))
             }

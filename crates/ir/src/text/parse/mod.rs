@@ -26,6 +26,7 @@ pub fn parse(path: &str, text: &str, module: &mut Module, diagnostics: &mut Diag
         return diagnostics.error(Span::NONE, format!("`{path}` is longer than {} bytes", limits::SOURCE_BYTES));
     }
     let tokens: Vec<Token> = Lexer::new(text).collect();
+    let mut found = Diagnostics::default();
     let mut parser = Parser {
         text,
         tokens: &tokens,
@@ -33,7 +34,7 @@ pub fn parse(path: &str, text: &str, module: &mut Module, diagnostics: &mut Diag
         end: tokens.len(),
         base: 0,
         module,
-        diagnostics,
+        diagnostics: &mut found,
         index,
         items: Vec::new(),
         labels: FxHashMap::default(),
@@ -43,6 +44,11 @@ pub fn parse(path: &str, text: &str, module: &mut Module, diagnostics: &mut Diag
     };
     // Every failure has been reported.
     let _ = parser.file(path);
+    // Items are read in the order that they need one another, but people read from the top.
+    let mut found = found.into_vec();
+    let shown = found.len().min(limits::DIAGNOSTICS);
+    found[..shown].sort_by_key(|error| error.span);
+    found.into_iter().for_each(|error| diagnostics.push(error));
 }
 
 /// A mistake that has been reported, or that follows from one.

@@ -183,7 +183,8 @@ fn line_marks(file: &File) -> Vec<LineMark> {
     let marks = file.line_starts().iter().filter_map(|&offset| {
         let (path, line) = file.presumed_line(offset);
         let before = std::mem::replace(&mut expected, (path, line.saturating_add(1)));
-        (before != (path, line)).then(|| LineMark { offset, line, path: (path != before.0).then(|| path.into()) })
+        let is_new_path = !std::ptr::eq(path, before.0) && path != before.0;
+        (is_new_path || line != before.1).then(|| LineMark { offset, line, path: is_new_path.then(|| path.into()) })
     });
     marks.collect()
 }
