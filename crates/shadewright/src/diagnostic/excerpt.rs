@@ -6,9 +6,10 @@ use shadewright_base::File;
 
 /// A run of more lines than this shows only its first.
 const MOST_LINES: usize = 4;
-/// A longer line is cut down to a window.
-const LINE_BYTES: usize = 120;
-/// How much of a cut line stands before the place.
+/// Of a longer line only a window is kept. The renderer fits shorter ones to its width by itself.
+const LINE_BYTES: usize = 500;
+const WINDOW_BYTES: usize = 120;
+/// How much of a window stands before the place.
 const LEAD_BYTES: usize = 40;
 /// A longer message or path is cut.
 const MESSAGE_BYTES: usize = 2000;
@@ -20,7 +21,7 @@ pub(super) struct Excerpt {
     text: String,
     /// The offset of `text` in its file.
     start: usize,
-    is_cut_before: bool,
+    pub(super) is_cut_before: bool,
     is_cut_after: bool,
 }
 
@@ -37,8 +38,8 @@ impl Excerpt {
         let whole = line(first).start..line(if fits { last } else { first }).end;
         let mut shown = whole.clone();
         if !fits && whole.len() > LINE_BYTES {
-            let start = range.start.saturating_sub(LEAD_BYTES).clamp(whole.start, whole.end - LINE_BYTES);
-            shown = text.ceil_char_boundary(start)..text.floor_char_boundary(start + LINE_BYTES);
+            let start = range.start.saturating_sub(LEAD_BYTES).clamp(whole.start, whole.end - WINDOW_BYTES);
+            shown = text.ceil_char_boundary(start)..text.floor_char_boundary(start + WINDOW_BYTES);
         }
         Self {
             start: shown.start,

@@ -17,9 +17,6 @@ pub enum Style {
     Short,
 }
 
-/// Excerpts are cut to size already, and the renderer must not cut them again.
-const WIDTH: usize = 1 << 16;
-
 impl Diagnostic {
     /// The diagnostic as text, with no final line end. No control character of the shader's is in it.
     ///
@@ -31,8 +28,8 @@ impl Diagnostic {
     /// ```
     pub fn render(&self, style: Style) -> String {
         match style {
-            Style::Human => Renderer::plain().term_width(WIDTH).render(&self.groups()),
-            Style::Colored => Renderer::styled().term_width(WIDTH).render(&self.groups()),
+            Style::Human => Renderer::plain().render(&self.groups()),
+            Style::Colored => Renderer::styled().render(&self.groups()),
             Style::Short => self.one_line(),
         }
     }
@@ -87,9 +84,14 @@ impl Diagnostic {
             let kind = if label.is_none() { AnnotationKind::Primary } else { AnnotationKind::Context };
             annotations.push(kind.span(host.excerpt.place(&location.range)).label(label));
         }
-        // The place is given apart from the snippet, which would count columns from the start of a window.
         let elements = |(host, annotations): (&Location, _)| {
-            [Origin::path(host.to_string()).into(), snippet(host).annotations(annotations).into()]
+            let snippet = snippet(host).annotations(annotations);
+            if host.excerpt.is_cut_before {
+                // The snippet would count its column from the start of the window.
+                vec![Origin::path(host.to_string()).into(), snippet.into()]
+            } else {
+                vec![snippet.path(printable_line(&host.path)).into()]
+            }
         };
         excerpts.into_iter().flat_map(elements).collect()
     }
