@@ -87,7 +87,7 @@ mod tests {
     #[test]
     fn a_panic_is_an_internal_fault_and_spares_the_other_inputs() {
         let inputs = ["a", "b", "c"].map(Path::new);
-        let task = |index| {
+        let task = |index: usize| {
             assert_ne!(index, 1, "a fault for the test");
             Ok(Outcome { rule: index.to_string(), ..Outcome::default() })
         };

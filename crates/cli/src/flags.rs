@@ -74,6 +74,7 @@ fn reading(command: Command) -> Command {
         .arg(include.action(ArgAction::Append).value_parser(value_parser!(PathBuf)))
         .arg(option("input-api", "API", "The rules that GLSL is read under").value_parser(apis))
         .arg(option("env", "API", "The API that the shader is for [default: vulkan1.2]").value_parser(environments))
+        .arg(switch("keep-unused", "Keep the resources and stage variables that nothing uses"))
 }
 
 fn messages(command: Command) -> Command {
@@ -132,7 +133,6 @@ fn writing(command: Command) -> Command {
         .arg(switch("debug", "Keep source locations (only with --to ir so far)").long(None).short('g'))
         .arg(switch("optimize", "Optimize (not supported yet)").long(None).short('O'))
         .arg(switch("strip", "Write no names and no debug information"))
-        .arg(switch("keep-unused", "Keep the resources and stage variables that nothing uses"))
         .arg(
             option("depfile", "FILE", "List the files that were read, for Make and Ninja")
                 .value_parser(value_parser!(PathBuf)),
