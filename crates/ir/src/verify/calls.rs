@@ -73,10 +73,11 @@ impl Verifier<'_> {
             (Passing::Pointer, space) => (
                 match space {
                     Some(Space::Handle) => is_handle(types, types.innermost(pointee)),
-                    Some(Space::Function | Space::Private) => is_queries(types, pointee),
+                    Some(Space::Function) => is_data(types, pointee) || is_queries(types, pointee),
+                    Some(Space::Private) => is_queries(types, pointee),
                     _ => false,
                 },
-                "a pointer to handles or ray queries",
+                "a pointer to handles, ray queries or a local variable",
             ),
         };
         require!(suits, "a `{}` parameter is {wanted}, not `{}`", param.passing.name(), type_name(module, inst.ty));

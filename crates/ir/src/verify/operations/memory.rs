@@ -3,7 +3,7 @@
 use super::Site;
 use crate::verify::Check;
 use crate::verify::terms::{ends_in_runtime_array, is_block, is_data, is_handle, is_queries};
-use crate::{Image, Length, Passing, RayProperty, Scalar, Space, Type, TypeKind};
+use crate::{Image, Length, Op, Passing, RayProperty, Scalar, Space, Type, TypeKind};
 
 impl Site<'_> {
     /// What an operand points to, and where. A texel's pointer is for atomics alone.
@@ -87,11 +87,23 @@ impl Site<'_> {
                 Passing::Out | Passing::InOut => {
                     return Err(self.wrong_operand(index, &format!("a pointer to {}", self.quoted(wanted.pointee()))));
                 }
-                Passing::Pointer if self.adds_format(self.operand_type(index), wanted) => {}
-                Passing::Pointer | Passing::Value => self.operand_is(index, wanted)?,
+                Passing::Pointer => self.pointer_argument(index, wanted)?,
+                Passing::Value => self.operand_is(index, wanted)?,
             }
         }
         self.result_is(callee.result)
+    }
+
+    fn pointer_argument(&self, index: usize, wanted: Type) -> Check {
+        let (ty, pointee) = (self.operand_type(index), wanted.pointee());
+        let is_same_query = is_queries(self.types, pointee) && ty.space().is_some() && ty.pointee() == pointee;
+        if is_same_query || self.adds_format(ty, wanted) {
+            return Ok(());
+        }
+        self.operand_is(index, wanted)?;
+        let is_whole = self.operands[index].as_inst().is_none_or(|id| self.module[id].op != Op::Access);
+        require!(is_whole || self.types.is_opaque(pointee), "only a whole variable can be passed by its pointer");
+        Ok(())
     }
 
     /// Whether the types differ only in that the argument's images have a format.
