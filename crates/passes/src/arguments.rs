@@ -22,13 +22,7 @@ pub fn copy_arguments(module: &mut Module) -> Result<(), TooLarge> {
     rewrite(module, |builder, id| match builder.module[id].op {
         Op::Call => copy_around(builder, id, &is_copy),
         _ => Outcome::Keep,
-    })?;
-    for param in module.functions.iter_mut().flat_map(|function| &mut function.params) {
-        if is_copied(param.passing) {
-            param.passing = Passing::Pointer;
-        }
-    }
-    Ok(())
+    })
 }
 
 fn is_copied(passing: Passing) -> bool {

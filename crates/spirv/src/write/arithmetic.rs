@@ -37,6 +37,9 @@ impl Writer<'_> {
             Op::OuterProduct => Spv::OuterProduct,
             Op::Transpose => Spv::Transpose,
             op if let Some(opcode) = lane_opcode(op, scalar_of(first)).filter(|_| !ty.is_matrix()) => opcode,
+            op if (Op::Radians..=Op::Log2).contains(&op) && scalar_of(ty) == Scalar::F64 => {
+                return self.refuse(format!("SPIR-V has no `{}` for 64-bit floats", op.name()));
+            }
             op if let Some(function) = standard_function(op, scalar_of(first)) => {
                 return self.standard(function, ty, operands);
             }

@@ -93,6 +93,11 @@ impl Writer<'_> {
     }
 
     pub(super) fn call(&mut self, callee: FunctionId, result: Type, arguments: &[Value]) -> Word {
+        let module = self.module;
+        let is_part = |&argument: &Value| module.root_of(argument) != argument;
+        if arguments.iter().any(|it| is_part(it) && module.type_of(*it).space() != Some(Space::Handle)) {
+            self.refuse("SPIR-V cannot pass a pointer to a part of a variable, such as one ray query of an array");
+        }
         let (ty, callee, mark) = (self.ty(result), self.function_id(callee), self.operands.len());
         self.operands.push(callee);
         self.gather(arguments);
