@@ -43,7 +43,10 @@ fn arguments_are_copied_unless_that_cannot_be_told() {
           call @f(%x, %x)
           call @f(%x, %low)
         }";
-    check(passes::copy_arguments, text, expect![[r#"
+    check(
+        passes::copy_arguments,
+        text,
+        expect![[r#"
         global @g: private f32
 
         fn @f(%a: ptr<function, f32> [inout], %b: ptr<function, f32> [out]) {
@@ -70,7 +73,8 @@ fn arguments_are_copied_unless_that_cannot_be_told() {
           %9: f32 = load %8
           store %low, %9
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -87,7 +91,10 @@ fn an_indexed_value_is_copied_once() {
           %7: f32 = fma %2, %5, %6
           return %7
         }";
-    check(passes::index_through_variables, text, expect![[r#"
+    check(
+        passes::index_through_variables,
+        text,
+        expect![[r#"
         global @0: private array<f32, 2> = array<f32, 2>(1, 2)
 
         fn @f(%a: array<mat2x2<f32>, 2>, %i: i32) -> f32 {
@@ -106,7 +113,8 @@ fn an_indexed_value_is_copied_once() {
           %12: f32 = fma %4, %9, %11
           return %12
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -117,7 +125,10 @@ fn matrices_are_computed_by_columns() {
           %1: mat2x2<f32> = add %m, %0 [mediump]
           return %1
         }";
-    check(passes::split_matrix_operations, text, expect![[r#"
+    check(
+        passes::split_matrix_operations,
+        text,
+        expect![[r#"
         fn @f(%m: mat2x2<f32>, %x: f32) -> mat2x2<f32> {
           %0: vec2<f32> = splat %x
           %1: mat2x2<f32> = construct %0, %0
@@ -128,7 +139,8 @@ fn matrices_are_computed_by_columns() {
           %6: mat2x2<f32> = construct %3, %5 [mediump]
           return %6
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -139,7 +151,10 @@ fn composites_are_compared_by_parts() {
           %0: bool = different %a, %b
           return %0
         }";
-    check(passes::expand_comparisons, text, expect![[r#"
+    check(
+        passes::expand_comparisons,
+        text,
+        expect![[r#"
         struct $S {
           x: f32
           v: vec2<i32>
@@ -156,7 +171,8 @@ fn composites_are_compared_by_parts() {
           %7: bool = or %2, %6
           return %7
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -175,7 +191,10 @@ fn non_uniformity_reaches_the_resources_that_it_picks() {
           %7: image<d2, f32> = let %6 [non_uniform]
           %8: ptr<handle, image<d2, f32>> = access @t, %j
         }";
-    check(passes::spread_non_uniform, text, expect![[r#"
+    check(
+        passes::spread_non_uniform,
+        text,
+        expect![[r#"
         global @t: handle array<image<d2, f32>>
         global @s: handle sampler
 
@@ -190,7 +209,8 @@ fn non_uniformity_reaches_the_resources_that_it_picks() {
           %7: image<d2, f32> = let %6 [non_uniform]
           %8: ptr<handle, image<d2, f32>> = access @t, %j
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -214,7 +234,10 @@ fn precise_reaches_back_through_variables_and_branches() {
           %6: ptr<private, f32> = access @g, 1i32
           store %6, %5
         }";
-    check(passes::spread_precise, text, expect![[r#"
+    check(
+        passes::spread_precise,
+        text,
+        expect![[r#"
         struct $S {
           exact: f32 [precise]
           loose: f32
@@ -238,7 +261,8 @@ fn precise_reaches_back_through_variables_and_branches() {
           %6: ptr<private, f32> = access @g, 1i32
           store %6, %5
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -258,7 +282,10 @@ fn a_function_is_copied_once_for_each_image_format() {
           call @outer(@a)
           call @inner(@a)
         }";
-    check(passes::specialize_pointer_parameters, text, expect![[r#"
+    check(
+        passes::specialize_pointer_parameters,
+        text,
+        expect![[r#"
         global @a: handle image<d1, f32, storage, r32f>
 
         fn @inner(%i: ptr<handle, image<d1, f32, storage>> [pointer]) {
@@ -287,7 +314,8 @@ fn a_function_is_copied_once_for_each_image_format() {
             break ^0
           }
         }
-    "#]]);
+    "#]],
+    );
 }
 
 /// The builder folds what the pass makes of constants, so the evaluator can judge each expansion by the operation.

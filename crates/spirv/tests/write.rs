@@ -4,7 +4,9 @@ use std::fmt::Write;
 
 use shadewright_base::{Diagnostics, limits};
 use shadewright_ir::text::{PrintOptions, parse, print};
-use shadewright_ir::{Builtin, Effect, Format, Immediate, Module, Op, Pattern, RayProperty, Rule, Scalar, Type, verify};
+use shadewright_ir::{
+    Builtin, Effect, Format, Immediate, Module, Op, Pattern, RayProperty, Rule, Scalar, Type, verify,
+};
 use shadewright_spirv::{Options, Version, raise, write};
 use shadewright_testing::{disassemble, validate};
 
@@ -126,7 +128,9 @@ fn every_operation_on_values_is_valid_for_every_type() {
                     Pattern::Bools => name_of(t.with_component(Scalar::Bool)),
                     Pattern::Integers | Pattern::I32s => name_of(t.with_component(Scalar::I32)),
                     Pattern::Twice => format!("pair<{0}, {0}>", name_of(t)),
-                    Pattern::WithExponent => format!("pair<{}, {}>", name_of(t), name_of(t.with_component(Scalar::I32))),
+                    Pattern::WithExponent => {
+                        format!("pair<{}, {}>", name_of(t), name_of(t.with_component(Scalar::I32)))
+                    }
                     Pattern::Integer => "i32".into(),
                     Pattern::Is(ty) => name_of(ty),
                     _ => name_of(t),

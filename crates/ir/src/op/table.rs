@@ -284,6 +284,7 @@ operations! {
     InterpolateAtSample "interpolate_at_sample" Reads = (FLOATS: PointerToT, Integer => T);
     InterpolateAtOffset "interpolate_at_offset" Reads = (FLOATS: PointerToT, VEC2 => T);
     IsHelperInvocation "is_helper_invocation" Reads = (PLAIN: => BOOL);
+    /// If the entry point has no interlock mode, it is ordered and by pixel.
     BeginInterlock "begin_interlock" Writes = (PLAIN: => VOID);
     EndInterlock "end_interlock" Writes = (PLAIN: => VOID);
 
@@ -291,7 +292,8 @@ operations! {
     // texel has four components, except that sampling with a comparison gives one.
     /// An image and a sampler, as a sampled image, which may differ from the image in `depth`.
     Combine "combine" Refers = special;
-    /// From a sampled image. With neither level nor gradient, the level comes from derivatives.
+    /// From a sampled image. With neither level nor gradient, the level comes from derivatives or, in a stage that
+    /// has none, is zero.
     Sample "sample" Converges [ImageOperands] = special;
     Gather "gather" Reads [ImageOperands] = special;
     /// From an image that is not storage, with or without a sampler, at an integer coordinate.

@@ -10,8 +10,7 @@ use crate::Stage::{
     TessControl, TessEvaluation, Vertex,
 };
 use crate::{
-    Dim, EntryPoint, FunctionId, GlobalId, ImageOperands, InstId, IoFlags, Modes, Module, Op, Primitive, Space, Stage,
-    Type, scope,
+    Dim, EntryPoint, FunctionId, GlobalId, InstId, IoFlags, Modes, Module, Op, Primitive, Space, Stage, Type, scope,
 };
 
 const DERIVATIVE_GROUPS: Modes = Modes::DERIVATIVE_GROUP_QUADS.union(Modes::DERIVATIVE_GROUP_LINEAR);
@@ -32,7 +31,6 @@ pub(super) struct Stages(u32);
 impl Stages {
     pub(super) const ALL: Stages = Stages(u32::MAX);
     const WITH_DERIVATIVES: Stages = Stages(1 << 30);
-    const WITH_INTERLOCK: Stages = Stages(1 << 31);
 
     fn of(stages: &[Stage]) -> Stages {
         Stages(stages.iter().fold(0, |bits, &stage| bits | 1 << stage as u32))
@@ -41,7 +39,6 @@ impl Stages {
     fn admit(self, entry: &EntryPoint) -> bool {
         match self {
             Self::WITH_DERIVATIVES => entry.stage == Fragment || entry.modes.intersects(DERIVATIVE_GROUPS),
-            Self::WITH_INTERLOCK => entry.modes.intersects(INTERLOCKS),
             _ => self.0 & 1 << entry.stage as u32 != 0,
         }
     }
@@ -52,12 +49,10 @@ impl Stages {
         let (inst, first) = (module[id], || module.operands_of(id)[0]);
         let is_subpass = || module.types.as_image(module.type_of(first())).is_some_and(|it| it.dim == Dim::Subpass);
         Self::of(match inst.op {
-            Sample if inst.image_operands().intersects(ImageOperands::LOD | ImageOperands::GRADIENT) => {
-                return Self::ALL;
+            ImageLod | Ddx | Ddy | Fwidth | DdxFine | DdyFine | FwidthFine | DdxCoarse | DdyCoarse | FwidthCoarse => {
+                return Self::WITH_DERIVATIVES;
             }
-            Sample | ImageLod | Ddx | Ddy | Fwidth | DdxFine | DdyFine | FwidthFine | DdxCoarse | DdyCoarse
-            | FwidthCoarse => return Self::WITH_DERIVATIVES,
-            BeginInterlock | EndInterlock => return Self::WITH_INTERLOCK,
+            BeginInterlock | EndInterlock => &[Fragment],
             Discard | Terminate | Demote | IsHelperInvocation => &[Fragment],
             InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset => &[Fragment],
             ImageRead if is_subpass() => &[Fragment],
@@ -146,7 +141,6 @@ impl Verifier<'_> {
             for &(id, stages) in uses.restricted.iter().filter(|(_, stages)| !stages.admit(entry)) {
                 let lack = match stages {
                     Stages::WITH_DERIVATIVES => "needs derivatives, which are not in",
-                    Stages::WITH_INTERLOCK => "needs an interlock mode, which is not in",
                     _ => "cannot run in",
                 };
                 report(id, format!("this `{}` {lack} the {stage} shader", module[id].op.name()));

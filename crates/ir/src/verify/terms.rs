@@ -148,7 +148,10 @@ impl Terms {
                 [first, second].into_iter().try_for_each(|part| self.plain_type(module, part))?;
                 require!(first.is_numeric() && second.is_numeric(), "a pair is made of numeric types");
             }
-            TypeKind::Reference(id) => self.unchecked_references.push(id),
+            TypeKind::Reference(id) => {
+                self.unchecked_references.push(id);
+                is_comparable = true;
+            }
             TypeKind::Image(image) => check_image(image)?,
             TypeKind::SampledImage(image) => {
                 require!(!image.storage, "a storage image cannot have a sampler");
