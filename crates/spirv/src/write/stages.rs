@@ -1,6 +1,6 @@
 //! Operations that belong to one stage or extension: fragments, geometry, meshes, rays, and aids to debugging.
 
-use shadewright_ir::{Effect, Inst, Op, RayProperty, Type, Value};
+use shadewright_ir::{Effect, Inst, Op, RayProperty, Scalar, Type, Value};
 use spirv::{Capability, GlslStd450Op as Std, NonsemanticDebugprintfOp, Op as Spv, Word};
 
 use super::Writer;
@@ -46,8 +46,10 @@ impl Writer<'_> {
 
     fn interpolate(&mut self, function: Std, ty: Type, operands: &[Value]) -> Word {
         self.require(Capability::InterpolationFunction);
-        if ty.with_size(1) != Type::F32 {
-            return self.refuse("Vulkan can interpolate at another position only inputs of 32-bit floats");
+        match ty.component() {
+            Some(Scalar::F16) => self.require_extension("SPV_AMD_gpu_shader_half_float", NEVER),
+            Some(Scalar::F64) => return self.refuse("64-bit floats are not interpolated"),
+            _ => {}
         }
         self.standard(function, ty, operands)
     }
