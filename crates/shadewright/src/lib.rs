@@ -51,3 +51,9 @@ pub use target::{DebugInfo, Environment, SpirvVersion, Target};
 pub fn compile(source: &Source<'_>, target: &Target) -> Result<Output, Error> {
     module::compile(source, target)
 }
+
+/// Runs the examples of the README and the manual as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;
