@@ -1,4 +1,8 @@
-//! Helpers for the workspace's tests: they run SPIRV-Tools, found on `PATH`, on what the compiler wrote.
+//! Helpers for the workspace's tests: they run SPIRV-Tools, found on `PATH`, on what the compiler wrote, and with
+//! the feature `vulkan` they run it on a driver.
+
+#[cfg(feature = "vulkan")]
+pub mod vulkan;
 
 use std::io::{ErrorKind, Write};
 use std::process::{Command, Output, Stdio};

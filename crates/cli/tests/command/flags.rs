@@ -1,0 +1,102 @@
+//! What the flags ask for, and the exit statuses.
+
+use crate::{BAD, Folder, GOOD, spirv};
+
+#[test]
+fn defines_and_include_folders_reach_the_preprocessor() {
+    let main = "#version 450\n#include <lib.glsl>\n#if A != 1 || B != 7 || (C + 0) != 0 || L != 2\n#error\n#endif\nvoid main() {}";
+    let folder = Folder::with(&[("a.comp", main), ("one/lib.glsl", "#define L 1"), ("two/lib.glsl", "#define L 2")]);
+    folder.succeeds("check a.comp -DA -D B=7 -DC= -Inone -Itwo -I one");
+    folder.fails("check a.comp -DA -D B=7 -DC= -Ione -Itwo", 1, "a.comp:4:");
+}
+
+#[test]
+fn the_stage_comes_from_the_flag_or_the_name() {
+    let fragment = "#version 450\nvoid main() { discard; }";
+    let folder = Folder::with(&[("a.frag.glsl", fragment), ("b.txt", fragment)]);
+    folder.succeeds("check a.frag.glsl");
+    for alias in ["frag", "fragment", "pixel", "ps"] {
+        folder.succeeds(&format!("check b.txt --stage={alias}"));
+    }
+    folder.fails("check a.frag.glsl --stage vert", 1, "a.frag.glsl:2:");
+    folder.fails("check b.txt", 1, "stage");
+}
+
+#[test]
+fn the_version_follows_the_environment_and_the_last_flag_wins() {
+    let folder = Folder::with(&[("a.comp", GOOD)]);
+    let version = |flags| spirv(&folder.succeeds(&format!("compile a.comp -o - {flags}")))[1];
+    assert_eq!(version(""), 0x10500);
+    assert_eq!(version("--env vulkan1.3 --env=vulkan1.0"), 0x10000);
+    assert_eq!(version("--env vulkan1.1 --spirv-version 1.4"), 0x10400);
+}
+
+#[test]
+fn strip_drops_names_and_g_adds_locations_to_the_text_ir() {
+    let folder = Folder::with(&[("a.comp", "#version 450\nshared int tally;\nvoid main() { tally = 1; }")]);
+    let has =
+        |flags, word| String::from_utf8_lossy(&folder.succeeds(&format!("compile a.comp -o - {flags}"))).contains(word);
+    assert!(has("", "tally") && !has("--strip", "tally"));
+    assert!(has("--to ir -g", "a.comp") && !has("--to ir", "a.comp"));
+}
+
+#[test]
+fn what_is_not_built_is_status_1_and_says_so() {
+    let folder = Folder::with(&[("a.comp", GOOD), ("a.hlsl", ""), ("a.wgsl", "")]);
+    folder.succeeds("compile a.comp -o module");
+    for arguments in [
+        "reflect a.comp --format json",
+        "link a.comp -o out",
+        "build",
+        "locate a.spv 3",
+        "sources a.spv -o out",
+        "lsp",
+        "check a.hlsl --hlsl-version 2018 --enable-16bit-types --layout dx --shift t=16@1 --shift=b=2",
+        "check a.wgsl",
+        "check module",
+        "check a.comp --env opengl",
+        "check a.comp --input-api opengl",
+        "compile a.comp -o b.glsl --glsl-version 300es",
+        "compile a.comp --to hlsl --shader-model 6.0",
+        "compile a.comp --to wgsl",
+        "compile a.comp -O",
+        "compile a.comp -g",
+    ] {
+        folder.fails(arguments, 1, "not supported yet");
+    }
+    assert_eq!(folder.names(), ["a.comp", "a.hlsl", "a.wgsl", "module"]);
+}
+
+#[test]
+fn wrong_usage_and_missing_files_are_status_2() {
+    let folder = Folder::with(&[("a.comp", GOOD), ("bad.comp", BAD)]);
+    folder.fails("", 2, "Usage");
+    folder.fails("compile", 2, "INPUT");
+    folder.fails("compile a.comp --stag comp", 2, "--stage");
+    folder.fails("compile a.comp --stage nonsense", 2, "rahit");
+    folder.fails("compile a.comp --shift q=1", 2, "t=16");
+    folder.fails("compile a.comp --jobs 0", 2, "--jobs");
+    folder.fails("check - -", 2, "only once");
+    folder.fails("compile a.comp -o no/such/a.spv", 2, "cannot write `no/such/a.spv`");
+    folder.fails("check absent.comp bad.comp", 2, "cannot read `absent.comp`");
+    assert!(String::from_utf8(folder.succeeds("compile --help")).unwrap().contains("--depfile"));
+}
+
+#[test]
+fn a_file_past_the_limit_is_refused() {
+    let folder = Folder::with(&[("a.comp", "#version 450\n#include \"huge.comp\"\nvoid main() {}")]);
+    std::fs::File::create(folder.path("huge.comp"))
+        .unwrap()
+        .set_len(shadewright::Source::MAX_BYTES as u64 + 1)
+        .unwrap();
+    folder.fails("check huge.comp", 1, "limit of 64 MiB");
+    folder.fails("check a.comp", 1, "limit of 64 MiB");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_endless_device_is_refused() {
+    let folder = Folder::with(&[("a.comp", "#version 450\n#include \"/dev/zero\"\nvoid main() {}")]);
+    folder.fails("check /dev/zero --stage comp", 1, "limit of 64 MiB");
+    folder.fails("check a.comp", 1, "not a regular file");
+}
