@@ -1,0 +1,16 @@
+//! What GLSL is, apart from reading or writing it: versions, and what each of them has. The facts are in `data/`.
+
+mod gate;
+mod hash;
+mod rows;
+mod spelling;
+mod tables;
+mod version;
+
+pub(crate) use gate::{Dialect, Extensions};
+pub(crate) use rows::{
+    Action, BuiltinType, LayoutKey, Meaning, Overload, Packing, Role, Sites, Source, Variable, Word,
+};
+pub(crate) use spelling::{builtin_type_name, type_name};
+pub(crate) use tables::{Entry, Feature, GateId, Keyword, Overloads, TypeId, VariableId};
+pub use version::{Api, Version};

@@ -1,0 +1,48 @@
+//! Reads GLSL in three steps: the preprocessor makes tokens, `syntax` makes a tree, and `lower` checks the tree and
+//! builds the IR in one walk.
+
+mod directives;
+mod lower;
+mod syntax;
+mod words;
+
+use shadewright_base::{Diagnostics, Index};
+use shadewright_front::preprocess::{Context, Input, preprocess};
+use shadewright_ir::{Module, Stage};
+
+use crate::Api;
+use directives::Directives;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options<'a> {
+    /// Overrides `#pragma shader_stage`.
+    pub stage: Option<Stage>,
+    /// Counts if neither `stage` nor the source names one.
+    pub default_stage: Option<Stage>,
+    /// The function that is the entry point, if it is not `main`. If there is no such function, `main` takes the name.
+    pub entry: Option<&'a str>,
+    pub api: Option<Api>,
+}
+
+/// Reads a shader into an empty module, which is sound only if no error is reported.
+pub fn read(
+    input: &Input<'_>,
+    options: &Options<'_>,
+    module: &mut Module,
+    diagnostics: &mut Diagnostics,
+    mut index: Option<&mut Index>,
+) {
+    let mut directives = Directives::new(options);
+    let context =
+        Context { names: &mut module.names, sources: &mut module.sources, diagnostics, index: index.as_deref_mut() };
+    let output = preprocess(input, &mut directives, context);
+    if !output.is_complete {
+        return;
+    }
+    let Some(settings) = directives.finish(&module.sources, diagnostics) else { return };
+    let mut words = words::Words::new(module.names.count());
+    if let Some(unit) = syntax::parse(&output.tokens, &settings, &mut words, module, diagnostics) {
+        drop(output);
+        lower::lower(&unit, &settings, words, module, diagnostics, index);
+    }
+}

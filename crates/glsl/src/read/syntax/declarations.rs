@@ -1,0 +1,162 @@
+//! Declarations of variables, blocks and functions.
+
+use shadewright_base::{Diagnostic, List, Span};
+use shadewright_front::TokenKind;
+use shadewright_front::syntax::Name;
+use smallvec::SmallVec;
+
+use super::types::{qualifiers, sizes, type_spec};
+use super::{
+    Block, Declaration, DeclarationId, DeclarationKind, Declarator, Function, Parameter, Parser, Qualifier, TypeSpec,
+    current, name,
+};
+use crate::language::{Keyword, Word};
+
+pub(super) fn add(
+    parser: &mut Parser<'_, '_>,
+    qualifiers: List<Qualifier>,
+    kind: DeclarationKind,
+    start: Span,
+) -> DeclarationId {
+    let span = parser.since(start);
+    parser.grammar.unit.declarations.push(Declaration { qualifiers, kind, span })
+}
+
+/// Parses a declaration to its end, even if it has a mistake.
+pub(super) fn declaration(parser: &mut Parser<'_, '_>, is_global: bool) -> DeclarationId {
+    let start = parser.token().span;
+    let leading_attributes = parser.attributes();
+    let is_precision = current(parser) == Some(Word::Keyword(Keyword::Precision));
+    if is_precision {
+        parser.advance();
+    }
+    let qualifiers = qualifiers(parser);
+    let is_bare_name = !qualifiers.is_empty() && current(parser) == Some(Word::Identifier);
+    let kind = match (parser.token().kind, parser.peek(1).kind) {
+        _ if parser.is_lost() => DeclarationKind::Error,
+        _ if is_precision => DeclarationKind::Precision(type_spec(parser)),
+        (TokenKind::Semicolon, _) => DeclarationKind::Defaults,
+        (_, TokenKind::OpenBrace) if is_bare_name => block(parser),
+        (_, TokenKind::Semicolon | TokenKind::Comma) if is_bare_name => DeclarationKind::Names(declarators(parser)),
+        _ => {
+            let ty = type_spec(parser);
+            let is_function = current(parser) == Some(Word::Identifier) && parser.peek(1).kind == TokenKind::OpenParen;
+            if let Some(name) = (is_function && !parser.is_lost()).then(|| name(parser)).flatten() {
+                let mut function = function(parser, ty, name, is_global);
+                if function.attributes.is_empty() {
+                    function.attributes = leading_attributes;
+                }
+                let kind = DeclarationKind::Function(parser.grammar.unit.functions.len() as u32);
+                parser.grammar.unit.functions.push(function);
+                return add(parser, qualifiers, kind, start);
+            }
+            let is_empty = parser.at(TokenKind::Semicolon) || parser.is_lost();
+            DeclarationKind::Variables(ty, if is_empty { List::EMPTY } else { declarators(parser) })
+        }
+    };
+    if !leading_attributes.is_empty() {
+        parser.diagnostics.error(start, "only a function can have attributes");
+    }
+    parser.end_statement();
+    add(parser, qualifiers, kind, start)
+}
+
+/// Parses `bool name = value` in the condition of a loop.
+pub(super) fn condition(parser: &mut Parser<'_, '_>) -> DeclarationId {
+    let start = parser.token().span;
+    let (qualifiers, ty, declarator) = (qualifiers(parser), type_spec(parser), declarator(parser));
+    if declarator.is_some_and(|declarator| declarator.initializer.is_none()) {
+        parser.expected("`=`");
+    }
+    let declarators = parser.grammar.unit.declarators.add(declarator.as_slice());
+    add(parser, qualifiers, DeclarationKind::Variables(ty, declarators), start)
+}
+
+fn declarator(parser: &mut Parser<'_, '_>) -> Option<Declarator> {
+    let (name, sizes) = (name(parser)?, sizes(parser));
+    let initializer = (!parser.is_lost() && parser.eat(TokenKind::Assign)).then(|| parser.initializer());
+    // Half an initializer would only lead to more errors.
+    let initializer = if parser.is_lost() { Some(parser.error_expr()) } else { initializer };
+    Some(Declarator { name, sizes, initializer })
+}
+
+fn declarators(parser: &mut Parser<'_, '_>) -> List<Declarator> {
+    let mut all = SmallVec::<[Declarator; 2]>::new();
+    loop {
+        all.extend(declarator(parser));
+        if parser.is_lost() || !parser.eat(TokenKind::Comma) {
+            return parser.grammar.unit.declarators.add(&all);
+        }
+    }
+}
+
+fn block(parser: &mut Parser<'_, '_>) -> DeclarationKind {
+    let Some(name) = name(parser) else { return DeclarationKind::Error };
+    let members = members(parser);
+    // Before another word, a word starts the next declaration, and it is the `;` that is missing.
+    let starts_another = matches!(parser.peek(1).kind, TokenKind::Identifier | TokenKind::OpenParen);
+    let instance =
+        if parser.word().is_some() && !starts_another && !parser.is_lost() { declarator(parser) } else { None };
+    DeclarationKind::Block(Block { name, members, instance })
+}
+
+/// Parses the braces of a struct or block.
+pub(super) fn members(parser: &mut Parser<'_, '_>) -> List<DeclarationId> {
+    let opening = parser.token().span;
+    if parser.is_lost() || !parser.expect(TokenKind::OpenBrace) {
+        return List::EMPTY;
+    }
+    let mut all = SmallVec::<[DeclarationId; 16]>::new();
+    while !parser.at(TokenKind::CloseBrace) && !parser.at(TokenKind::End) && !parser.diagnostics.is_full() {
+        all.extend(parser.nested(None, |parser| Some(member(parser))));
+    }
+    parser.close(TokenKind::CloseBrace, opening);
+    parser.grammar.unit.members.add(&all)
+}
+
+fn member(parser: &mut Parser<'_, '_>) -> DeclarationId {
+    let start = parser.token().span;
+    let (qualifiers, ty) = (qualifiers(parser), type_spec(parser));
+    let declarators = if parser.is_lost() { List::EMPTY } else { declarators(parser) };
+    if parser.end_statement() {
+        return add(parser, qualifiers, DeclarationKind::Variables(ty, declarators), start);
+    }
+    let names = parser.grammar.unit.declarators[declarators].iter().map(|declarator| declarator.name.symbol);
+    parser.tree.skipped_names.extend(names);
+    add(parser, qualifiers, DeclarationKind::Error, start)
+}
+
+fn function(parser: &mut Parser<'_, '_>, result: TypeSpec, name: Name, is_global: bool) -> Function {
+    let mut all = SmallVec::<[Parameter; 4]>::new();
+    let mut is_whole = parser.in_parentheses(|parser| parameters(parser, &mut all)).is_some();
+    let (parameters, attributes) = (parser.grammar.unit.parameters.add(&all), parser.attributes());
+    let first_expr = parser.tree.exprs.len() as u32;
+    let mut body = (parser.at(TokenKind::OpenBrace) && !parser.is_lost()).then(|| parser.block());
+    if body.is_none() {
+        is_whole &= parser.end_statement();
+    } else if !is_global {
+        let error = Diagnostic::error(name.span, "a function cannot be defined inside another");
+        parser.diagnostics.push(error.help("a `}` may be missing before it"));
+        (body, is_whole) = (None, false);
+    }
+    Function {
+        result,
+        name,
+        parameters,
+        attributes,
+        body,
+        exprs: (first_expr, parser.tree.exprs.len() as u32),
+        is_whole,
+    }
+}
+
+fn parameters(parser: &mut Parser<'_, '_>, all: &mut SmallVec<[Parameter; 4]>) {
+    let mut is_due = !parser.at(TokenKind::CloseParen);
+    while is_due {
+        let (qualifiers, ty) = (qualifiers(parser), type_spec(parser));
+        let name = if parser.word().is_some() && !parser.is_lost() { name(parser) } else { None };
+        let sizes = if name.is_some() { sizes(parser) } else { List::EMPTY };
+        all.push(Parameter { qualifiers, ty, name, sizes });
+        is_due = !parser.is_lost() && parser.eat(TokenKind::Comma);
+    }
+}

@@ -1,0 +1,106 @@
+//! Qualifiers, types and array sizes.
+
+use shadewright_base::{Diagnostic, List};
+use shadewright_front::TokenKind;
+use smallvec::SmallVec;
+
+use super::{
+    Base, Parser, Qualifier, QualifierKind, Size, TypeSpec, current, declarations, foreign_word, name, reserved,
+};
+use crate::language::{Keyword, Word};
+
+pub(super) fn is_jump(keyword: Keyword) -> bool {
+    use Keyword::*;
+    matches!(keyword, Discard | Demote | TerminateInvocation | IgnoreIntersection | TerminateRay)
+}
+
+pub(super) fn is_qualifier(keyword: Keyword) -> bool {
+    use Keyword::*;
+    let is_statement =
+        matches!(keyword, If | Else | For | While | Do | Switch | Case | Default | Break | Continue | Return);
+    !is_statement && !is_jump(keyword) && !matches!(keyword, Struct | Precision | True | False)
+}
+
+/// The qualifier at hand. One of another version is reported and taken, where no declaration could start so.
+fn qualifier(parser: &mut Parser<'_, '_>) -> Option<Keyword> {
+    let word = match current(parser)? {
+        Word::Identifier | Word::Reserved if cannot_be_type(parser) => {
+            foreign_word(parser, |word| matches!(word, Word::Keyword(keyword) if is_qualifier(keyword)))?
+        }
+        word => word,
+    };
+    if let Word::Keyword(keyword) = word { Some(keyword).filter(|&keyword| is_qualifier(keyword)) } else { None }
+}
+
+fn cannot_be_type(parser: &Parser<'_, '_>) -> bool {
+    use TokenKind::{Identifier, OpenBrace, OpenParen};
+    matches!((parser.peek(1).kind, parser.peek(2).kind), (OpenParen, _) | (Identifier, Identifier | OpenBrace))
+}
+
+pub(super) fn qualifiers(parser: &mut Parser<'_, '_>) -> List<Qualifier> {
+    let mark = parser.grammar.qualifier_stack.len();
+    while let Some(keyword) = qualifier(parser).filter(|_| !parser.is_lost()) {
+        let span = parser.advance().span;
+        parser.grammar.qualifier_stack.push(Qualifier { kind: QualifierKind::Keyword(keyword), span });
+        match keyword {
+            Keyword::Layout => _ = parser.in_parentheses(layout_items),
+            Keyword::Subroutine => parser.lose(Diagnostic::error(span, "subroutines are not supported")),
+            _ => {}
+        }
+    }
+    parser.grammar.unit.qualifiers.add_tail(&mut parser.grammar.qualifier_stack, mark)
+}
+
+fn layout_items(parser: &mut Parser<'_, '_>) {
+    while let Some(name) = parser.expect_word("a layout qualifier") {
+        let value = parser.eat(TokenKind::Assign).then(|| parser.assignment());
+        let item = Qualifier { kind: QualifierKind::LayoutItem(name.symbol, value), span: name.span };
+        parser.grammar.qualifier_stack.push(item);
+        if parser.is_lost() || !parser.eat(TokenKind::Comma) {
+            break;
+        }
+    }
+}
+
+pub(super) fn type_spec(parser: &mut Parser<'_, '_>) -> TypeSpec {
+    let start = parser.token().span;
+    let base = match (parser.word(), current(parser)) {
+        (_, Some(Word::Keyword(Keyword::Struct))) => {
+            parser.advance();
+            let name = if parser.at(TokenKind::OpenBrace) { None } else { name(parser) };
+            Base::Struct(name, declarations::members(parser))
+        }
+        (Some(symbol), Some(word @ (Word::Identifier | Word::Type(_) | Word::Reserved))) => {
+            let base = match word {
+                Word::Type(id) => Base::Builtin(id),
+                Word::Identifier => Base::Named(symbol),
+                _ => {
+                    if foreign_word(parser, |word| matches!(word, Word::Type(_))).is_none() {
+                        parser.lose(reserved(parser, symbol, start));
+                    }
+                    Base::Error
+                }
+            };
+            parser.advance();
+            base
+        }
+        _ => {
+            parser.expected("a type");
+            Base::Error
+        }
+    };
+    TypeSpec { base, span: parser.since(start), sizes: sizes(parser) }
+}
+
+#[inline]
+pub(super) fn sizes(parser: &mut Parser<'_, '_>) -> List<Size> {
+    if !parser.at(TokenKind::OpenBracket) {
+        return List::EMPTY;
+    }
+    let mut sizes = SmallVec::<[Size; 2]>::new();
+    while parser.at(TokenKind::OpenBracket) && !parser.is_lost() {
+        let start = parser.token().span;
+        sizes.push(Size { length: parser.subscript(), span: parser.since(start) });
+    }
+    parser.grammar.unit.sizes.add(&sizes)
+}
