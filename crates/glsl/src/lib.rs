@@ -4,7 +4,9 @@
 
 mod language;
 mod read;
+mod write;
 
 pub use language::{Api, Version};
 pub use read::{Options, read};
 pub use shadewright_front::preprocess::Input;
+pub use write::{WriteOptions, write};
