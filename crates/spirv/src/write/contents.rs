@@ -21,7 +21,7 @@ bitflags::bitflags! {
 impl Contents {
     const BITS16: Self = Self::INT16.union(Self::FLOAT16);
 
-    fn of(scalar: Scalar) -> Self {
+    pub(super) fn of(scalar: Scalar) -> Self {
         match scalar {
             Scalar::Bool => Self::BOOL,
             Scalar::I8 | Scalar::U8 => Self::INT8,
@@ -65,10 +65,19 @@ impl Writer<'_> {
 
     /// Allows any use of a type's narrow scalars.
     pub(super) fn require_arithmetic(&mut self, ty: Type) {
-        if !self.types.has_narrow {
+        if self.types.narrow.is_empty() {
             return;
         }
         let contents = self.contents(ty);
+        self.require_arithmetic_on(contents);
+    }
+
+    /// A narrow scalar that is only converted to and from still needs some capability to be declared.
+    pub(super) fn require_unstored(&mut self) {
+        self.require_arithmetic_on(self.types.narrow - self.types.stored);
+    }
+
+    fn require_arithmetic_on(&mut self, contents: Contents) {
         let needs = [
             (Contents::INT8, Capability::Int8),
             (Contents::INT16, Capability::Int16),
@@ -105,7 +114,7 @@ impl Writer<'_> {
     /// Allows a type's narrow scalars to lie in an address space. The type must have been declared.
     pub(super) fn require_storage(&mut self, ty: Type, space: Space, has_layout: bool) {
         use Capability::*;
-        if !self.types.has_narrow {
+        if self.types.narrow.is_empty() {
             return;
         }
         let (for_8, for_16) = match space {
@@ -121,6 +130,7 @@ impl Writer<'_> {
             _ => return self.require_arithmetic(ty),
         };
         let contents = self.contents(ty);
+        self.types.stored |= contents;
         if contents.contains(Contents::INT8) {
             self.require(for_8);
         }

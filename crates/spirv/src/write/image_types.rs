@@ -6,6 +6,11 @@ use spirv::{Capability, ImageFormat, Op as Spv, Word};
 use super::Writer;
 
 impl Writer<'_> {
+    /// From SPIR-V 1.6, a texel buffer cannot be combined with a sampler, which it never uses.
+    pub(super) fn lacks_sampler(&self, image: Image) -> bool {
+        image.dim == Dim::Buffer && self.is_at_least(6)
+    }
+
     pub(super) fn image_type(&mut self, image: Image) -> Word {
         if let Some(&known) = self.types.images.get(&image) {
             return known;

@@ -97,6 +97,9 @@ impl Writer<'_> {
         let module = self.module;
         let (handle, id) = (self.unaliased(handle), self.value(handle));
         let TypeKind::SampledImage(image) = module.types.kind(module.type_of(handle)) else { return id };
+        if self.lacks_sampler(image) {
+            return id;
+        }
         let ty = self.image_type(image);
         let bare = self.emit_typed(Spv::Image, ty, &[id]);
         if module.flags_of(handle).contains(Flags::NON_UNIFORM) {

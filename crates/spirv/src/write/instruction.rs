@@ -30,7 +30,7 @@ impl Writer<'_> {
                 result
             }
         };
-        if self.types.has_narrow {
+        if !self.types.narrow.is_empty() {
             self.require_arithmetic_for(inst);
         }
     }
@@ -44,6 +44,9 @@ impl Writer<'_> {
         } else if inst.ty.space().is_some() {
             self.pointer(id.into())
         } else if inst.op == Op::Combine {
+            if self.module.types.as_image(inst.ty).is_some_and(|image| self.lacks_sampler(image)) {
+                return self.value(operands[0]);
+            }
             let combined = self.emit_direct(Spv::SampledImage, inst.ty, operands);
             self.decorate_result(combined, inst);
             combined

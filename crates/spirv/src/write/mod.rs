@@ -128,6 +128,7 @@ impl<'a> Writer<'a> {
     }
 
     fn finish(mut self) -> Option<Vec<Word>> {
+        self.require_unstored();
         let mut head = Section::with_capacity(64);
         let Version(major, minor) = self.options.version;
         let version = Word::from(major) << 16 | Word::from(minor) << 8;

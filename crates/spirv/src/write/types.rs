@@ -61,8 +61,10 @@ pub(super) struct TypeTable {
     /// References that are only declared forward. They wait here so that a long chain of them takes no stack.
     undefined: Vec<(ReferenceId, Word)>,
     is_declaring: bool,
-    /// Whether a scalar of 8 or 16 bits has been declared.
-    pub(super) has_narrow: bool,
+    /// The scalars of 8 or 16 bits that have been declared.
+    pub(super) narrow: Contents,
+    /// The scalars that a storage capability covers.
+    pub(super) stored: Contents,
 }
 
 impl TypeTable {
@@ -76,7 +78,8 @@ impl TypeTable {
             contents: FxHashMap::default(),
             undefined: Vec::new(),
             is_declaring: false,
-            has_narrow: false,
+            narrow: Contents::empty(),
+            stored: Contents::empty(),
         }
     }
 }
@@ -188,7 +191,8 @@ impl Writer<'_> {
         match scalar {
             Scalar::F64 => self.require(Capability::Float64),
             Scalar::I64 | Scalar::U64 => self.require(Capability::Int64),
-            _ => self.types.has_narrow |= scalar.bits() < 32,
+            _ if scalar.bits() < 32 => self.types.narrow |= Contents::of(scalar),
+            _ => {}
         }
         *self.numeric_slot(ty, scalar) = id;
         id
@@ -240,6 +244,7 @@ impl Writer<'_> {
                 id
             }
             TypeKind::Image(image) => self.image_type(image),
+            TypeKind::SampledImage(image) if self.lacks_sampler(image) => self.image_type(image),
             TypeKind::SampledImage(image) => {
                 let image = self.image_type(image);
                 self.declare_type(Spv::TypeSampledImage, &[image])

@@ -272,7 +272,8 @@ impl Lowering<'_> {
                 [count] if hint.has_count() => self.constant_u32(count, "a count"),
                 _ => {
                     let takes = if hint.has_count() { "one argument" } else { "no argument" };
-                    self.fail(name.span, format!("`{}` takes {takes}", self.text(name.symbol)));
+                    let message = format!("`{}` takes {takes}, and is ignored", self.text(name.symbol));
+                    self.diagnostics.push(Diagnostic::warning(name.span, message));
                     None
                 }
             };

@@ -126,7 +126,7 @@ impl Lowering<'_> {
             let result = self.b.emit_with(op, call.result, call.values, immediate);
             return self.result_precision(op, result, call.values);
         }
-        // The bits of a wide integer are counted in a type as wide.
+        // The bits of an integer of another width are counted in a type of that width.
         let count = self.b.emit(op, call.result.with_component(Scalar::I32), call.values);
         let count = self.with_precision(count, Flags::HIGHP);
         self.convert(count, call.result.component().unwrap_or(Scalar::I32))

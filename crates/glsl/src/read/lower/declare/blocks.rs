@@ -189,9 +189,12 @@ impl Lowering<'_> {
     ) -> (Layouts, Arrangement) {
         let std430 = Arrangement { packing: Packing::Std430, major: Major::Column };
         let (site, memory, mut inherited, feature) = match global.space {
-            Space::Uniform => {
-                (Sites::UNIFORM_BLOCK, Kinds::empty(), self.interface.uniform_defaults, Feature::UniformBlocks)
-            }
+            Space::Uniform => (
+                Sites::UNIFORM_BLOCK,
+                self.uniform_memory_kinds(),
+                self.interface.uniform_defaults,
+                Feature::UniformBlocks,
+            ),
             Space::Storage => {
                 (Sites::STORAGE_BLOCK, Kinds::MEMORY, self.interface.storage_defaults, Feature::UniformBlocks)
             }
@@ -223,7 +226,7 @@ impl Lowering<'_> {
 
     fn buffer_members(&mut self, block: &Block, layouts: &Layouts, global: &Global) -> Vec<Member> {
         let (storage, memory) = match global.space {
-            Space::Uniform | Space::PushConstant => (Keyword::Uniform, Kinds::empty()),
+            Space::Uniform | Space::PushConstant => (Keyword::Uniform, self.uniform_memory_kinds()),
             Space::Workgroup => (Keyword::Shared, Kinds::MEMORY),
             _ => (Keyword::Buffer, Kinds::MEMORY),
         };

@@ -77,9 +77,9 @@ impl Lowering<'_> {
         if !self.scopes.is_outermost() && syntax.is_whole {
             self.require(Feature::LocalPrototypes, name.span);
         }
-        self.allow(qualifiers, Kinds::VALUE, "a function");
         let result = self.type_of_spec(&syntax.result);
         let result = self.fully_sized(result, syntax.result.span);
+        self.allow(qualifiers, Kinds::VALUE | self.reference_kinds(result), "a function");
         if self.b.module.types.is_opaque(result) {
             self.fail(syntax.result.span, "a function cannot return an opaque type");
         }
@@ -127,11 +127,7 @@ impl Lowering<'_> {
         let (element, is_opaque, is_const) =
             (types.innermost(ty), types.is_opaque(ty), qualifiers.kinds.contains(Kinds::CONST));
         let is_image = types.as_image(element).is_some_and(|image| image.storage);
-        let extra = match types.as_reference(element) {
-            _ if is_image => Kinds::MEMORY | Kinds::LAYOUT,
-            Some(_) => Kinds::MEMORY,
-            None => Kinds::empty(),
-        };
+        let extra = if is_image { Kinds::MEMORY | Kinds::LAYOUT } else { self.reference_kinds(ty) };
         self.allow(&qualifiers, Kinds::VALUE | Kinds::CONST | Kinds::STORAGE | extra, "this parameter");
         if is_image {
             let layouts = self.layouts(&qualifiers, Sites::PARAMETER, "a parameter");

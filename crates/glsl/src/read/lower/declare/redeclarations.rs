@@ -8,7 +8,7 @@ use super::variables::Declared;
 use crate::language::{Feature, Keyword, LayoutKey, Sites, Source};
 use crate::read::lower::Lowering;
 use crate::read::lower::expr::{Operand, Place};
-use crate::read::lower::names::Entity;
+use crate::read::lower::names::{Binding, Entity};
 use crate::read::syntax::{Block, Declarator};
 
 impl Lowering<'_> {
@@ -111,6 +111,8 @@ impl Lowering<'_> {
             qualifiers.storage == Some(Keyword::Buffer) && self.has_layout(qualifiers, LayoutKey::Reference);
         if is_reference {
             self.layouts(qualifiers, Sites::STORAGE_BLOCK, "a buffer reference");
+        } else if qualifiers.kinds == Kinds::LAYOUT && self.has_layout(qualifiers, LayoutKey::ConstantId) {
+            return self.specialize_limits(qualifiers, names);
         } else if !(Kinds::INVARIANT | Kinds::PRECISE).contains(qualifiers.kinds) {
             let name = self.unit.declarators[names].first().map(|declarator| declarator.name);
             self.excused.extend(self.unit.declarators[names].iter().map(|declarator| declarator.name.symbol));
@@ -125,6 +127,25 @@ impl Lowering<'_> {
                 self.check_invariant(&place, qualifiers, name.span);
                 self.qualify(&place, qualifiers, |_| {});
             }
+        }
+    }
+
+    /// `layout(constant_id = 1) gl_MaxImageUnits;`
+    fn specialize_limits(&mut self, qualifiers: &Qualifiers, names: List<Declarator>) {
+        let Some(id) = self.layouts(qualifiers, Sites::CONSTANT, "a constant").item(LayoutKey::ConstantId).copied()
+        else {
+            return;
+        };
+        for &Declarator { name, .. } in &self.unit.declarators[names] {
+            let entity = match self.name(name) {
+                Operand::Value(value) if self.is_reserved(name) && self.scopes.is_outermost() => {
+                    Entity::Value(self.specialization_constant(name, Flags::empty(), value, id, name.span))
+                }
+                _ => {
+                    return self.diagnostics.error(name.span, "only a built-in constant can be given an id afterwards");
+                }
+            };
+            self.scopes.declare(name.symbol, Binding { entity, span: name.span, definition: None });
         }
     }
 
@@ -164,7 +185,10 @@ impl Lowering<'_> {
         }
         members.retain_mut(|member| {
             let text = member.name.map_or("", |name| self.text(name));
-            let Some(row) = rows.members().iter().find(|row| row.name.get() == text && self.dialect.opens(row.gate))
+            let Some(row) = rows
+                .members()
+                .iter()
+                .find(|row| row.name.get() == text && (self.dialect.opens(row.gate) || self.dialect.is_vulkan()))
             else {
                 self.fail(member.span, "the built-in block has no such member");
                 return false;

@@ -6,7 +6,7 @@ use shadewright_front::syntax::{ExprId, Name};
 use shadewright_ir::{Dim, Flags, Global, GlobalId, Image, Memory, Op, Space, Stage, Type, TypeKind, Value};
 
 use super::arrays::Owner;
-use super::layouts::Layouts;
+use super::layouts::{LayoutItem, Layouts};
 use super::qualifiers::{Kinds, Qualifiers};
 use crate::language::{Feature, Keyword, LayoutKey, Sites};
 use crate::read::lower::Lowering;
@@ -69,7 +69,7 @@ impl Lowering<'_> {
 
     fn local(&mut self, mut declared: Declared<'_>) -> Entity {
         let Declared { name, flags, qualifiers, .. } = declared;
-        self.allow(qualifiers, Kinds::VALUE | Kinds::CONST, "a local variable");
+        self.allow(qualifiers, Kinds::VALUE | Kinds::CONST | self.reference_kinds(declared.ty), "a local variable");
         self.check_not_opaque(&mut declared);
         let first = self.first_value(&mut declared);
         let is_const = qualifiers.kinds.contains(Kinds::CONST);
@@ -166,7 +166,10 @@ impl Lowering<'_> {
             ..Global::new(Some(name.symbol), name.span, declared.ty, space)
         };
         match space {
-            Space::Private => self.allow(qualifiers, Kinds::VALUE, "a global variable"),
+            Space::Private => {
+                self.allow(qualifiers, Kinds::VALUE | self.reference_kinds(declared.ty), "a global variable");
+                global.memory = Memory::empty();
+            }
             Space::Input | Space::Output => self.stage_variable(qualifiers, &mut global),
             Space::Uniform => self.uniform(qualifiers, &mut global),
             Space::Storage => _ = self.fail(name.span, "a `buffer` variable must be a member of a block"),
@@ -175,11 +178,12 @@ impl Lowering<'_> {
         if declared.ty == Type::ERROR {
             return Entity::Value(self.error);
         }
+        let memory = global.memory;
         let id = self.add_global(global);
         if let Some(((value, is_constant), expr)) = first.zip(declared.initializer) {
             self.initialize(id, value, is_constant, self.span_of(expr));
         }
-        Entity::Variable(Variable::new(id, qualifiers.memory))
+        Entity::Variable(Variable::new(id, memory))
     }
 
     fn initialize(&mut self, id: GlobalId, value: Value, is_constant: bool, span: Span) {
@@ -209,18 +213,7 @@ impl Lowering<'_> {
         let (is_known, span) =
             (self.b.module.is_specializable(value), declared.initializer.map_or(name.span, |expr| self.span_of(expr)));
         if let Some(id) = id {
-            let Some(default) = self.b.module.as_const(value).filter(|_| is_constant && declared.ty.is_scalar()) else {
-                return Entity::Value(
-                    self.fail(span, "a specialization constant must be a scalar with a constant value"),
-                );
-            };
-            if let Some(earlier) = self.interface.constant_ids.insert(id.value, id.span) {
-                self.report(Diagnostic::error(id.span, "two constants have this id").label(earlier, "the first"));
-            }
-            let constant = self.b.create(Op::SpecConstant, declared.ty, &[default.into()], id.value);
-            (self.b.module.origins[constant].name, self.b.module.insts[constant].flags) = (Some(name.symbol), flags);
-            self.b.module.add_to_prelude(constant);
-            return Entity::Value(constant.into());
+            return Entity::Value(self.specialization_constant(name, flags, value, id, span));
         }
         if is_constant && is_known {
             return Entity::Value(self.b.name_value(name.symbol, value, flags, true));
@@ -233,12 +226,34 @@ impl Lowering<'_> {
         Entity::Variable(Variable::new(global, Memory::READ_ONLY))
     }
 
+    /// `span` is that of the default value.
+    pub(super) fn specialization_constant(
+        &mut self,
+        name: Name,
+        flags: Flags,
+        value: Value,
+        id: LayoutItem,
+        span: Span,
+    ) -> Value {
+        let ty = self.b.type_of(value);
+        let Some(default) = self.b.module.as_const(value).filter(|_| ty.is_scalar()) else {
+            return self.fail(span, "a specialization constant must be a scalar with a constant value");
+        };
+        if let Some(earlier) = self.interface.constant_ids.insert(id.value, id.span) {
+            self.report(Diagnostic::error(id.span, "two constants have this id").label(earlier, "the first"));
+        }
+        let constant = self.b.create(Op::SpecConstant, ty, &[default.into()], id.value);
+        (self.b.module.origins[constant].name, self.b.module.insts[constant].flags) = (Some(name.symbol), flags);
+        self.b.module.add_to_prelude(constant);
+        constant.into()
+    }
+
     fn uniform(&mut self, qualifiers: &Qualifiers, global: &mut Global) {
         let types = &self.b.module.types;
         let element = types.innermost(global.ty);
         let image = types.as_image(element);
         let is_handle = types.is_opaque(element) && types.as_struct(element).is_none();
-        let memory = if image.is_some_and(|image| image.storage) { Kinds::MEMORY } else { Kinds::empty() };
+        let memory = if image.is_some_and(|image| image.storage) { Kinds::MEMORY } else { self.uniform_memory_kinds() };
         self.allow(qualifiers, Kinds::STORAGE | Kinds::LAYOUT | Kinds::PRECISION | memory, "this uniform");
         global.space = Space::Handle;
         let layouts =
@@ -257,6 +272,20 @@ impl Lowering<'_> {
             self.fail(global.span, "a subpass input needs an `input_attachment_index`, and nothing else can have one");
         } else if image.is_some_and(|image| image.storage) && !is_subpass {
             self.check_image(global);
+        }
+    }
+
+    pub(super) fn uniform_memory_kinds(&self) -> Kinds {
+        if self.dialect.has(Feature::MemoryOnUniforms) { Kinds::MEMORY } else { Kinds::empty() }
+    }
+
+    /// A variable that holds a buffer reference may say how the buffer is accessed. Only the reference's type counts.
+    pub(super) fn reference_kinds(&self, ty: Type) -> Kinds {
+        let types = &self.b.module.types;
+        if ty == Type::ERROR || types.as_reference(types.innermost(ty)).is_some() {
+            Kinds::MEMORY
+        } else {
+            Kinds::empty()
         }
     }
 

@@ -1,7 +1,7 @@
 //! Implicit conversions.
 
 use shadewright_base::{Diagnostic, Span};
-use shadewright_ir::{Scalar, Type, Value};
+use shadewright_ir::{Op, Scalar, Type, Value};
 
 use crate::language::Feature;
 use crate::read::lower::Lowering;
@@ -49,6 +49,11 @@ impl Lowering<'_> {
 
     #[inline]
     pub(crate) fn convert(&mut self, value: Value, scalar: Scalar) -> Value {
+        let ty = self.b.type_of(value);
+        // A device that can only store narrow numbers takes no constants of them.
+        if scalar.bits() < 32 && ty.component() != Some(scalar) && self.dialect.lacks_arithmetic(scalar).is_some() {
+            return self.b.push(Op::Convert, ty.with_component(scalar), &[value], 0).into();
+        }
         let converted = self.b.convert(value, scalar);
         self.inherit(converted, &[value])
     }

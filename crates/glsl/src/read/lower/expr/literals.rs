@@ -25,7 +25,7 @@ fn float(text: &str) -> Result<Literal, &'static str> {
     let (scalar, needs) = match &text[digits.len()..] {
         "" => (Scalar::F32, None),
         "f" | "F" => (Scalar::F32, Some(Feature::FloatSuffix)),
-        "lf" | "LF" => (Scalar::F64, Some(Feature::Float64)),
+        "lf" | "LF" | "Lf" | "lF" => (Scalar::F64, Some(Feature::Float64)),
         "hf" | "HF" => (Scalar::F16, Some(Feature::Float16)),
         _ => return Err("its suffix is unknown"),
     };

@@ -31,7 +31,15 @@ impl Lowering<'_> {
         if ty == UVEC2 || from == UVEC2 {
             self.require(Feature::ReferenceAsVector, span);
         }
-        if from == ty { value } else { self.b.emit(Op::Bitcast, ty, &[value]) }
+        self.cast(ty, value)
+    }
+
+    /// A cast that starts from the number a reference was made of, so that a constant address stays a constant.
+    fn cast(&mut self, ty: Type, value: Value) -> Value {
+        let module = &*self.b.module;
+        let made_of = value.as_inst().filter(|&id| module[id].op == Op::Bitcast).map(|id| module.operands_of(id)[0]);
+        let value = made_of.filter(|&number| module.as_const(number).is_some()).unwrap_or(value);
+        if self.b.type_of(value) == ty { value } else { self.b.emit(Op::Bitcast, ty, &[value]) }
     }
 
     /// `None` if the operator does not take such operands.
@@ -56,9 +64,9 @@ impl Lowering<'_> {
         let Some(stride) = self.reference_stride(id, span) else { return Some(self.error) };
         let wide = Type::scalar(Scalar::I64);
         let stride = self.b.module.constants.number(Number::from_bits(Scalar::I64, stride)).into();
-        let base = self.b.emit(Op::Bitcast, wide, &[address]);
+        let base = self.cast(wide, address);
         if is_difference {
-            let other = self.b.emit(Op::Bitcast, wide, &[other]);
+            let other = self.cast(wide, other);
             let bytes = self.b.emit(Op::Sub, wide, &[base, other]);
             return Some(self.b.emit(Op::Div, wide, &[bytes, stride]));
         }
