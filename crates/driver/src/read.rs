@@ -24,6 +24,10 @@ pub struct Input<'a> {
     pub default_stage: Option<Stage>,
     pub entry: Option<&'a str>,
     pub api: Option<Api>,
+    /// Whether the output is for OpenGL, which settles the rules if neither `api` nor the source does.
+    pub prefers_opengl: bool,
+    /// Whether the shader is only checked, so that under OpenGL's rules it need not be whole. It must not be written.
+    pub is_unlinked: bool,
     pub defines: &'a [(String, String)],
     pub include_folders: &'a [String],
     pub files: &'a dyn Files,
@@ -46,7 +50,8 @@ pub fn read(input: &Input<'_>, diagnostics: &mut Diagnostics, index: Option<&mut
             not_supported(&format!("reading {}", input.language.name()), diagnostics);
         }
     }
-    if !diagnostics.has_errors() {
+    let may_be_partial = input.is_unlinked && module.api_is_opengl;
+    if !diagnostics.has_errors() && !may_be_partial {
         debug_verify(&module, "reading");
     }
     module
@@ -56,13 +61,21 @@ pub fn read(input: &Input<'_>, diagnostics: &mut Diagnostics, index: Option<&mut
 fn read_glsl(input: &Input<'_>, module: &mut Module, diagnostics: &mut Diagnostics, index: Option<&mut Index>) {
     use shadewright_glsl as glsl;
 
-    let &Input { path, stage, default_stage, entry, defines, include_folders, files, .. } = input;
+    let &Input {
+        path, stage, default_stage, entry, defines, include_folders, files, prefers_opengl, is_unlinked, ..
+    } = input;
     let api = input.api.map(|api| match api {
         Api::Vulkan => glsl::Api::Vulkan,
         Api::OpenGl => glsl::Api::OpenGl,
     });
     let source = glsl::Input { path, text: &decode(input.bytes), defines, include_folders, files };
-    glsl::read(&source, &glsl::Options { stage, default_stage, entry, api }, module, diagnostics, index);
+    glsl::read(
+        &source,
+        &glsl::Options { stage, default_stage, entry, api, prefers_opengl, is_unlinked },
+        module,
+        diagnostics,
+        index,
+    );
     // Even after other errors: an overlap is a mistake of its own.
     shadewright_interface::check(module, diagnostics);
 }

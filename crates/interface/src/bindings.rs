@@ -1,20 +1,26 @@
 //! Automatic sets and bindings. Resources may share a binding, so explicit ones need no check.
 
-use shadewright_ir::Module;
+use shadewright_ir::{Global, Module, Type};
 use smallvec::SmallVec;
 
 use crate::free::{FreeNumbers, only};
 
 pub(crate) fn assign(module: &mut Module) {
+    let types = &module.types;
+    let is_bound = |global: &Global| {
+        global.space.is_resource()
+            && !global.is_loose_uniform(types)
+            && types.innermost(global.ty) != Type::ATOMIC_COUNTER
+    };
     let mut is_complete = true;
-    for global in module.globals.iter_mut().filter(|global| global.space.is_resource()) {
+    for global in module.globals.iter_mut().filter(|global| is_bound(global)) {
         global.set.get_or_insert(0);
         is_complete &= global.binding.is_some();
     }
     if is_complete {
         return;
     }
-    let resources = module.globals.entries().filter(|(_, global)| global.space.is_resource());
+    let resources = module.globals.entries().filter(|(_, global)| is_bound(global));
     let mut resources: SmallVec<[_; 16]> = resources.map(|(id, global)| (global.set, global.binding, id)).collect();
     // In each set, those with no binding come first, in order of declaration.
     resources.sort_unstable();

@@ -47,7 +47,7 @@ keywords! {
         Out = "out",
         /// As `Out`, but the copy starts with what the place holds when the call is made.
         InOut = "inout",
-        /// The parameter is the argument's own pointer. Handles, ray queries (from either of their spaces) and whole
+        /// The parameter is the argument's own pointer. Handles, structs that hold them, ray queries (from either of their spaces) and whole
         /// local variables are passed so.
         Pointer = "pointer",
     }

@@ -3,7 +3,7 @@
 use shadewright_base::{Span, Symbol, define_id};
 
 use crate::keywords::keywords;
-use crate::{Flags, LayoutId, Type, Value};
+use crate::{Flags, LayoutId, Type, Types, Value};
 
 define_id!(pub GlobalId);
 
@@ -17,7 +17,8 @@ keywords! {
         Uniform = "uniform",
         Storage = "storage",
         PushConstant = "push_constant",
-        /// Images, samplers and acceleration structures.
+        /// Images, samplers and acceleration structures; and OpenGL's atomic counters and loose uniforms, whose structs
+        /// may hold handles.
         Handle = "handle",
         /// What a buffer reference points into.
         Physical = "physical",
@@ -67,18 +68,50 @@ pub struct Global {
     pub initializer: Option<Value>,
     /// The layout of the block, below any arrays of descriptors. Workgroup blocks that have one all alias.
     pub layout: Option<LayoutId>,
+    /// How OpenGL's driver is asked to lay the block out. `layout` is then std140's.
+    pub packing: Option<Packing>,
     pub set: Option<u32>,
     pub binding: Option<u32>,
+    /// Where an atomic counter lies in the buffer at its binding, in bytes.
+    pub offset: Option<u32>,
     /// A subpass input's attachment index.
     pub attachment: Option<u32>,
-    /// Of a stage variable. Ray payloads and callable data have a location too.
+    /// Of a stage variable. Ray payloads, callable data and loose uniforms have a location too.
     pub io: Io,
 }
 
 impl Global {
     pub fn new(name: Option<Symbol>, span: Span, ty: Type, space: Space) -> Self {
-        let (flags, memory, io, initializer, layout, set, binding, attachment) = Default::default();
-        Self { name, span, ty, space, flags, memory, initializer, layout, set, binding, attachment, io }
+        let (flags, memory, io, initializer, layout, packing, set, binding, offset, attachment) = Default::default();
+        Self {
+            name,
+            span,
+            ty,
+            space,
+            flags,
+            memory,
+            initializer,
+            layout,
+            packing,
+            set,
+            binding,
+            offset,
+            attachment,
+            io,
+        }
+    }
+
+    /// Whether it is a uniform of OpenGL's outside all blocks, other than a handle or an array of them.
+    pub fn is_loose_uniform(&self, types: &Types) -> bool {
+        let inner = types.innermost(self.ty);
+        self.space == Space::Handle && (!types.is_opaque(inner) || types.as_struct(inner).is_some())
+    }
+}
+
+keywords! {
+    pub enum Packing {
+        Shared = "shared",
+        Packed = "packed",
     }
 }
 
@@ -161,5 +194,15 @@ keywords! {
         RayTMax = "ray_t_max", IncomingRayFlags = "incoming_ray_flags", HitKind = "hit_kind",
         ObjectToWorld = "object_to_world", WorldToObject = "world_to_object", CullMask = "cull_mask",
         HitTriangleVertexPositions = "hit_triangle_vertex_positions",
+        /// OpenGL's `gl_VertexID`.
+        VertexId = "vertex_id",
+        /// OpenGL's `gl_InstanceID`, which counts from zero whatever the base instance is.
+        InstanceNumber = "instance_number",
+        /// OpenGL's output to every colour attachment.
+        FragColor = "frag_color",
+        /// OpenGL's array of outputs, one for each colour attachment.
+        FragData = "frag_data",
+        /// Fixed-function state and the like, known by its name: a stage variable, a member of one, or a loose uniform.
+        Legacy = "legacy",
     }
 }

@@ -2,7 +2,7 @@
 
 use shadewright_base::{Id, List, Span, Symbol, define_id};
 
-use crate::{Const, ConstructId, FunctionId, GlobalId, ImageOperands, Op, Type};
+use crate::{Const, ConstructId, CounterOp, FunctionId, GlobalId, ImageOperands, Op, Type};
 
 define_id!(pub InstId);
 
@@ -39,6 +39,10 @@ impl Inst {
     #[inline]
     pub fn image_operands(&self) -> ImageOperands {
         ImageOperands::from_bits_retain(self.immediate)
+    }
+
+    pub fn counter_op(&self) -> CounterOp {
+        CounterOp::ALL[self.immediate as usize]
     }
 
     pub fn text(&self) -> Symbol {

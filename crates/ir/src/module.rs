@@ -24,6 +24,8 @@ pub struct Module {
     pub names: Interner,
     pub sources: Sources,
     pub language: Language,
+    /// Whether it was read under OpenGL's rules.
+    pub api_is_opengl: bool,
     /// Whether memory follows Vulkan's memory model, not GLSL's.
     pub vulkan_memory_model: bool,
     pub types: Types,

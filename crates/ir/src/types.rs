@@ -81,6 +81,7 @@ impl Type {
     pub const COMPARISON_SAMPLER: Type = Type(3 << 6);
     pub const ACCELERATION_STRUCTURE: Type = Type(4 << 6);
     pub const RAY_QUERY: Type = Type(5 << 6);
+    pub const ATOMIC_COUNTER: Type = Type(6 << 6);
     pub const BOOL: Type = Type::scalar(Scalar::Bool);
     pub const I32: Type = Type::scalar(Scalar::I32);
     pub const U32: Type = Type::scalar(Scalar::U32);
@@ -222,6 +223,8 @@ pub enum TypeKind {
     },
     AccelerationStructure,
     RayQuery,
+    /// OpenGL's `atomic_uint`.
+    AtomicCounter,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -318,6 +321,7 @@ impl Types {
                 Type::COMPARISON_SAMPLER => TypeKind::Sampler { comparison: true },
                 Type::ACCELERATION_STRUCTURE => TypeKind::AccelerationStructure,
                 Type::RAY_QUERY => TypeKind::RayQuery,
+                Type::ATOMIC_COUNTER => TypeKind::AtomicCounter,
                 _ => TypeKind::Error,
             },
         }
@@ -335,6 +339,7 @@ impl Types {
             TypeKind::Sampler { comparison: true } => Type::COMPARISON_SAMPLER,
             TypeKind::AccelerationStructure => Type::ACCELERATION_STRUCTURE,
             TypeKind::RayQuery => Type::RAY_QUERY,
+            TypeKind::AtomicCounter => Type::ATOMIC_COUNTER,
             _ => self.interned.get(&kind).copied().unwrap_or_else(|| self.insert(kind)),
         }
     }
@@ -428,10 +433,10 @@ impl Types {
         self.entry(ty).map_or(if ty.is_numeric() { ty.lanes().into() } else { 1 }, |entry| entry.scalars)
     }
 
-    /// Whether it is, or holds, an image, sampler, acceleration structure or ray query.
+    /// Whether it is, or holds, an image, sampler, acceleration structure, ray query or atomic counter.
     pub fn is_opaque(&self, ty: Type) -> bool {
         let handle = matches!(ty, Type::SAMPLER | Type::COMPARISON_SAMPLER | Type::ACCELERATION_STRUCTURE);
-        self.entry(ty).map_or(handle || ty == Type::RAY_QUERY, |entry| entry.is_opaque)
+        self.entry(ty).map_or(handle || matches!(ty, Type::RAY_QUERY | Type::ATOMIC_COUNTER), |entry| entry.is_opaque)
     }
 
     /// Whether the bits stand for a type at all. The constructors of [`Type`] take their arguments on trust.
@@ -439,7 +444,7 @@ impl Types {
         let (scalar, columns, rows) = (ty.pointee().0 >> 6, ty.0 >> 3 & 7, ty.0 & 7);
         let is_known = match (columns, rows) {
             _ if ty.pointee().0 >= Type::TABLE => self.entry(ty.pointee()).is_some(),
-            (0, 0) => ty.pointee() <= Type::RAY_QUERY,
+            (0, 0) => ty.pointee() <= Type::ATOMIC_COUNTER,
             (0, 1..=4) | (2..=4, 2..=4) => (scalar as usize) < Scalar::ALL.len(),
             _ => false,
         };

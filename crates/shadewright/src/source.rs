@@ -121,6 +121,8 @@ impl<'a> Source<'a> {
                 Api::Vulkan => driver::Api::Vulkan,
                 Api::OpenGl => driver::Api::OpenGl,
             }),
+            prefers_opengl: false,
+            is_unlinked: false,
             defines: &self.defines,
             include_folders: &self.include_folders,
             files: &Adapter(self.files),

@@ -22,6 +22,11 @@ pub struct Options<'a> {
     /// The function that is the entry point, if it is not `main`. If there is no such function, `main` takes the name.
     pub entry: Option<&'a str>,
     pub api: Option<Api>,
+    /// Whether the output is for OpenGL, which settles the rules if neither `api` nor the source does.
+    pub prefers_opengl: bool,
+    /// Whether the shader is only checked. OpenGL then leaves a missing `main`, function body or stage layout to the
+    /// linker, and the module need not be sound.
+    pub is_unlinked: bool,
 }
 
 /// Reads a shader into an empty module, which is sound only if no error is reported.

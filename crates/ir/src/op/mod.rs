@@ -46,6 +46,7 @@ pub enum Immediate {
     ImageOperands,
     Scan,
     RayProperty,
+    CounterOp,
     /// The index of a symbol.
     Text,
 }
@@ -140,6 +141,27 @@ keywords! {
 impl RayProperty {
     pub fn is_of_intersection(self) -> bool {
         self >= Self::Kind
+    }
+}
+
+keywords! {
+    /// What is done to an atomic counter. Each gives the old value, but for `Decrement`, which gives the new one.
+    pub enum CounterOp {
+        Load = "load", Increment = "increment", Decrement = "decrement", Add = "add", Subtract = "subtract", Min = "min",
+        Max = "max", And = "and", Or = "or", Xor = "xor", Exchange = "exchange",
+        /// What to compare with, then the new value.
+        CompareExchange = "compare_exchange",
+    }
+}
+
+impl CounterOp {
+    /// How many `u32` operands follow the counter.
+    pub fn data_count(self) -> usize {
+        match self {
+            Self::Load | Self::Increment | Self::Decrement => 0,
+            Self::CompareExchange => 2,
+            _ => 1,
+        }
     }
 }
 

@@ -289,7 +289,8 @@ operations! {
     EndInterlock "end_interlock" Writes = (PLAIN: => VOID);
 
     // Images. The first operand is a loaded handle and the second a coordinate of exactly the components needed. A
-    // texel has four components, except that sampling with a comparison gives one.
+    // texel has four components, except that sampling with a comparison gives one, unless it is asked for
+    // four, as by old GLSL's `shadow2D`: those are that one three times, and 1.
     /// An image and a sampler, as a sampled image, which may differ from the image in `depth`.
     Combine "combine" Refers = special;
     /// From a sampled image. With neither level nor gradient, the level comes from derivatives or, in a stage that
@@ -324,6 +325,8 @@ operations! {
     AtomicExchange "atomic_exchange" Writes = (NUMBER: PointerToT, T, Fixed, Fixed => T);
     /// What to compare with, then the new value. It has semantics for when they are equal and for when they are not.
     AtomicCompareExchange "atomic_compare_exchange" Writes = (INTEGER: PointerToT, T, T, Fixed, Fixed, Fixed => T);
+    /// A pointer to one of OpenGL's atomic counters, and the data that the immediate needs. The result is a `u32`.
+    Counter "counter" Writes [CounterOp] = special;
     /// The scope of those that wait comes first.
     ControlBarrier "control_barrier" Writes = (PLAIN: Fixed, Fixed, Fixed => VOID);
     MemoryBarrier "memory_barrier" Writes = (PLAIN: Fixed, Fixed => VOID);

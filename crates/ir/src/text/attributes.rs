@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::{
     Builtin, EntryPoint, FeedbackStride, Flags, Format, Function, Global, GlobalId, Hint, Image, ImageOperands, Io,
-    IoFlags, LayoutId, Major, Member, Memory, Modes, Param, Passing, Primitive, Reference, Struct, Value,
+    IoFlags, LayoutId, Major, Member, Memory, Modes, Packing, Param, Passing, Primitive, Reference, Struct, Value,
 };
 
 /// A place that an attribute fills. An attribute is left out while the place holds its default.
@@ -84,7 +84,7 @@ macro_rules! choice_words {
     )*};
 }
 
-choice_words!(Builtin, Format, Major, Primitive);
+choice_words!(Builtin, Format, Major, Packing, Primitive);
 
 impl Words for Passing {
     fn present(&self) -> Vec<&'static str> {
@@ -160,13 +160,29 @@ pub(super) fn of_layout<'a>(size: &'a mut u32, padded_size: &'a mut Option<u32>,
 }
 
 pub(super) fn of_global(global: &mut Global) -> Fields<'_> {
-    let Global { name: _, span, ty: _, space: _, flags, memory, initializer: _, layout, set, binding, attachment, io } =
-        global;
+    let Global {
+        name: _,
+        span,
+        ty: _,
+        space: _,
+        flags,
+        memory,
+        initializer: _,
+        layout,
+        packing,
+        set,
+        binding,
+        offset,
+        attachment,
+        io,
+    } = global;
     let resource = [
         ("set", Field::Number(set)),
         ("binding", Field::Number(binding)),
+        ("offset", Field::Number(offset)),
         ("attachment", Field::Number(attachment)),
         ("layout", Field::Layout(layout)),
+        words(packing),
     ];
     resource.into_iter().chain(of_io(io)).chain([words(flags), words(memory), at(span)]).collect()
 }

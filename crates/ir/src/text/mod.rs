@@ -20,12 +20,13 @@ pub const VERSION: u32 = 1;
 const MAGIC: &str = "swir";
 
 /// The types that are one word, other than scalars.
-const PLAIN_TYPES: [(&str, Type); 5] = [
+const PLAIN_TYPES: [(&str, Type); 6] = [
     ("void", Type::VOID),
     ("sampler", Type::SAMPLER),
     ("comparison_sampler", Type::COMPARISON_SAMPLER),
     ("acceleration_structure", Type::ACCELERATION_STRUCTURE),
     ("ray_query", Type::RAY_QUERY),
+    ("atomic_counter", Type::ATOMIC_COUNTER),
 ];
 
 const COMPONENTS: &str = "xyzw";

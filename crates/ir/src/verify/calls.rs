@@ -5,7 +5,7 @@ use shadewright_base::{IdVec, limits};
 
 use super::control::Visibility;
 use super::entries::Stages;
-use super::terms::{is_data, is_handle, is_queries};
+use super::terms::{holds_handles, is_data, is_queries};
 use super::{Check, Verifier};
 use crate::text::type_name;
 use crate::{Function, FunctionId, GlobalId, InstId, Module, Op, Param, Passing, Space, Type};
@@ -72,7 +72,7 @@ impl Verifier<'_> {
             }
             (Passing::Pointer, space) => (
                 match space {
-                    Some(Space::Handle) => is_handle(types, types.innermost(pointee)),
+                    Some(Space::Handle) => holds_handles(types, pointee),
                     Some(Space::Function) => is_data(types, pointee) || is_queries(types, pointee),
                     Some(Space::Private) => is_queries(types, pointee),
                     _ => false,

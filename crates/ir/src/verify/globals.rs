@@ -1,9 +1,9 @@
 //! Checks globals, and the buffers that references lead to.
 
-use super::terms::{ends_in_runtime_array, is_block, is_data, is_handle, is_queries};
+use super::terms::{ends_in_runtime_array, holds_handles, is_block, is_data, is_queries};
 use super::{Check, Verifier};
 use crate::text::type_name;
-use crate::{Global, LayoutId, Reference, Scalar, Space, Type};
+use crate::{Builtin, Global, LayoutId, Reference, Scalar, Space, Type};
 
 impl Verifier<'_> {
     pub(super) fn global(&mut self, global: &Global) -> Check {
@@ -12,7 +12,7 @@ impl Verifier<'_> {
         let (types, inner, word) = (&module.types, module.types.innermost(ty), space.name());
         let suits = match space {
             Space::Function | Space::Physical | Space::Texel => return Err(format!("no global is in `{word}` space")),
-            Space::Handle => is_handle(types, inner),
+            Space::Handle => holds_handles(types, ty) || (is_data(types, ty) && !is_block(types, inner)),
             Space::Uniform | Space::Storage => is_block(types, inner),
             Space::PushConstant => is_block(types, ty) && !ends_in_runtime_array(types, ty),
             Space::ShaderRecord => is_block(types, ty),
@@ -21,7 +21,8 @@ impl Verifier<'_> {
             _ => is_data(types, ty),
         };
         require!(suits, "a global in `{word}` space cannot have the type `{}`", type_name(module, ty));
-        require!(global.io.builtin.is_none() || space.is_stage_io(), "a built-in is an input or an output");
+        let is_state = space == Space::Handle && global.io.builtin == Some(Builtin::Legacy);
+        require!(global.io.builtin.is_none() || space.is_stage_io() || is_state, "a built-in is an input or an output");
         if space.is_buffer() {
             self.buffer_layout(inner, global.layout)?;
         } else if global.layout.is_some() {
@@ -47,7 +48,7 @@ impl Verifier<'_> {
             let is_zero = module.as_const(value).is_some_and(|constant| module.constants.is_zero(constant));
             require!(is_zero, "shared memory can start only as zeros");
         } else {
-            let is_own = matches!(global.space, Space::Private | Space::Output);
+            let is_own = matches!(global.space, Space::Private | Space::Output | Space::Handle);
             require!(is_own, "a global in `{}` space has no first value", global.space.name());
         }
         Ok(())

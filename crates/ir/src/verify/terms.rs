@@ -30,9 +30,14 @@ pub(super) fn is_data(types: &Types, ty: Type) -> bool {
     !is_other && !types.is_opaque(ty) && !is_runtime_array(types, ty) && !ends_in_runtime_array(types, ty)
 }
 
-/// Whether it is one image, sampler or acceleration structure.
+/// Whether it is one image, sampler, acceleration structure or atomic counter.
 pub(super) fn is_handle(types: &Types, ty: Type) -> bool {
     types.is_opaque(ty) && types.depth(ty) == 0 && ty != Type::RAY_QUERY
+}
+
+/// Whether it is a handle, or arrays and structs with one inside.
+pub(super) fn holds_handles(types: &Types, ty: Type) -> bool {
+    types.is_opaque(ty) && types.innermost(ty) != Type::RAY_QUERY
 }
 
 /// Whether it is a ray query, or an array of a known number of them.
@@ -199,7 +204,8 @@ impl Terms {
                 _ => member.ty,
             };
             require!(!is_block(types, types.innermost(held)), "a block cannot be a member");
-            require!(is_data(types, held), "a member cannot have the type `{}`", type_name(module, member.ty));
+            let is_sound = is_data(types, held) || (!definition.is_block && holds_handles(types, held));
+            require!(is_sound, "a member cannot have the type `{}`", type_name(module, member.ty));
         }
         Ok(is_comparable)
     }

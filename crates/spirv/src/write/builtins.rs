@@ -7,7 +7,11 @@ use super::{Target, Writer};
 
 impl Writer<'_> {
     pub(super) fn decorate_builtin(&mut self, target: Target, builtin: Builtin) {
-        self.decorate(target, Decoration::BuiltIn, &[number(builtin) as Word]);
+        let Some(number) = number(builtin) else {
+            self.refuse("SPIR-V has no such built-in variable");
+            return;
+        };
+        self.decorate(target, Decoration::BuiltIn, &[number as Word]);
         if let Some(capability) = self.capability_to_declare(builtin) {
             if capability == Capability::GroupNonUniformBallot {
                 self.require(Capability::GroupNonUniform);
@@ -77,12 +81,13 @@ impl Writer<'_> {
     }
 }
 
-fn number(builtin: Builtin) -> BuiltIn {
+fn number(builtin: Builtin) -> Option<BuiltIn> {
     macro_rules! table {
         ($($same:ident)*; $($ours:ident = $theirs:ident,)*) => {
             match builtin {
-                $(Builtin::$same => BuiltIn::$same,)*
-                $(Builtin::$ours => BuiltIn::$theirs,)*
+                $(Builtin::$same => Some(BuiltIn::$same),)*
+                $(Builtin::$ours => Some(BuiltIn::$theirs),)*
+                Builtin::FragColor | Builtin::FragData | Builtin::Legacy => None,
             }
         };
     }
@@ -91,7 +96,8 @@ fn number(builtin: Builtin) -> BuiltIn {
         DeviceIndex ViewIndex PrimitiveId InvocationId Layer ViewportIndex TessLevelOuter TessLevelInner TessCoord
         PatchVertices FragCoord PointCoord FrontFacing SampleId SamplePosition SampleMask FragDepth HelperInvocation
         NumWorkgroups WorkgroupId LocalInvocationId GlobalInvocationId LocalInvocationIndex SubgroupSize NumSubgroups
-        SubgroupId SubgroupEqMask SubgroupGeMask SubgroupGtMask SubgroupLeMask SubgroupLtMask InstanceId;
+        SubgroupId SubgroupEqMask SubgroupGeMask SubgroupGtMask SubgroupLeMask SubgroupLtMask InstanceId VertexId;
+        InstanceNumber = InstanceId,
         FragStencilRef = FragStencilRefEXT, ShadingRate = ShadingRateKHR, PrimitiveShadingRate = PrimitiveShadingRateKHR,
         FragSize = FragSizeEXT, FragInvocationCount = FragInvocationCountEXT, BaryCoord = BaryCoordKHR,
         BaryCoordNoPerspective = BaryCoordNoPerspKHR, SubgroupInvocationId = SubgroupLocalInvocationId,

@@ -254,6 +254,7 @@ impl Writer<'_> {
                 self.require_rays();
                 self.declare_type(Spv::TypeAccelerationStructureKHR, &[])
             }
+            TypeKind::AtomicCounter => self.refuse("atomic counters in SPIR-V are not supported yet"),
             TypeKind::RayQuery => {
                 self.require(Capability::RayQueryKHR);
                 self.declare_type(Spv::TypeRayQueryKHR, &[])

@@ -10,8 +10,8 @@ use super::{Binding, Failed, Parsed, Parser};
 use crate::text::lexer::{CONSTRUCT, Kind, Token, VALUE};
 use crate::text::{COMPONENTS, attributes, region_words};
 use crate::{
-    Case, Construct, Flags, FunctionId, ImageOperands, Immediate, Inst, InstId, Memory, Op, Origin, Param, Passing,
-    RayProperty, Region, Scan, Swizzle, Type,
+    Case, Construct, CounterOp, Flags, FunctionId, ImageOperands, Immediate, Inst, InstId, Memory, Op, Origin, Param,
+    Passing, RayProperty, Region, Scan, Swizzle, Type,
 };
 
 /// A function that is being read.
@@ -266,6 +266,9 @@ impl Parser<'_> {
             Immediate::Number => self.bracketed(Self::count)? as usize,
             Immediate::Swizzle => self.bracketed(Self::swizzle)?.0 as usize,
             Immediate::Scan => self.bracketed(|parser| parser.keyword("a scan", Scan::ALL, Scan::name))? as usize,
+            Immediate::CounterOp => self
+                .bracketed(|parser| parser.keyword("an operation on a counter", CounterOp::ALL, CounterOp::name))?
+                as usize,
             Immediate::RayProperty => self
                 .bracketed(|parser| parser.keyword("a ray's property", RayProperty::ALL, RayProperty::name))?
                 as usize,

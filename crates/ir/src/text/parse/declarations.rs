@@ -24,6 +24,12 @@ impl Parser<'_> {
         }
     }
 
+    pub(super) fn api(&mut self) -> Parsed {
+        self.keyword("an API", &["opengl"], |word| word)?;
+        self.module.api_is_opengl = true;
+        Ok(())
+    }
+
     pub(super) fn memory_model(&mut self) -> Parsed {
         self.keyword("a memory model", &["vulkan"], |word| word)?;
         self.module.vulkan_memory_model = true;

@@ -15,6 +15,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum ItemKind {
     Language,
+    Api,
     MemoryModel,
     Source,
     Struct,
@@ -29,8 +30,9 @@ pub(super) enum ItemKind {
     Unknown,
 }
 
-const KEYWORDS: [(&str, ItemKind); 11] = [
+const KEYWORDS: [(&str, ItemKind); 12] = [
     ("language", ItemKind::Language),
+    ("api", ItemKind::Api),
     ("memory_model", ItemKind::MemoryModel),
     ("source", ItemKind::Source),
     ("struct", ItemKind::Struct),
@@ -256,6 +258,7 @@ impl<'p> Parser<'p> {
             (_, Meaning::Global(id)) => self.global(id),
             (_, Meaning::Function(id)) => self.function(id, definition),
             (ItemKind::Language, _) => self.language(),
+            (ItemKind::Api, _) => self.api(),
             (ItemKind::MemoryModel, _) => self.memory_model(),
             (ItemKind::Source, _) => self.source(),
             (ItemKind::Setup, _) => self.setup(),

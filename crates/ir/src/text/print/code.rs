@@ -2,7 +2,7 @@
 
 use super::Printer;
 use crate::text::{COMPONENTS, attributes, region_words};
-use crate::{ConstructId, Event, FunctionId, Immediate, Inst, InstId, Op, RayProperty, Scan, Type, Walker};
+use crate::{ConstructId, CounterOp, Event, FunctionId, Immediate, Inst, InstId, Op, RayProperty, Scan, Type, Walker};
 
 /// Deeper code is indented no further, so that the size of the text stays in proportion.
 const DEEPEST_INDENT: usize = 32;
@@ -107,6 +107,7 @@ impl Printer<'_> {
             Immediate::ImageOperands => self.fields("(", attributes::of_image_operands(&mut inst.image_operands()), ""),
             Immediate::Scan => self.put('(').put(Scan::ALL.get(index).map_or("?", |scan| scan.name())),
             Immediate::RayProperty => self.put('(').put(RayProperty::ALL.get(index).map_or("?", |it| it.name())),
+            Immediate::CounterOp => self.put('(').put(CounterOp::ALL.get(index).map_or("?", |it| it.name())),
             Immediate::Text => self.put('(').string(&module.names[inst.text()]),
         };
         self.put(')')

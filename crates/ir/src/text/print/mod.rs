@@ -101,6 +101,9 @@ impl<'m> Printer<'m> {
             Language::Glsl(version) => self.put(format_args!("language glsl {version}\n")),
             Language::Essl(version) => self.put(format_args!("language essl {version}\n")),
         };
+        if self.module.api_is_opengl {
+            self.put("api opengl\n");
+        }
         if self.module.vulkan_memory_model {
             self.put("memory_model vulkan\n");
         }

@@ -53,7 +53,8 @@ impl Site<'_> {
         for flag in (with - With::PROJECT - With::SPARSE).iter() {
             self.optional_operand(flag, fixed + with.position(flag).unwrap_or(0), image)?;
         }
-        let texel = Type::vector(image.texel, if op == Op::Sample && with.contains(With::COMPARE) { 1 } else { 4 });
+        let is_single = op == Op::Sample && with.contains(With::COMPARE) && !self.inst.ty.is_vector();
+        let texel = Type::vector(image.texel, if is_single { 1 } else { 4 });
         if op == Op::ImageWrite {
             self.operand_is(2, texel).and_then(|()| self.result_is(Type::VOID))
         } else if with.contains(With::SPARSE) && self.types.kind(self.inst.ty) != TypeKind::Pair(Type::I32, texel) {

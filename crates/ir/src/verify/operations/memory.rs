@@ -50,6 +50,7 @@ impl Site<'_> {
     pub(super) fn load(&self) -> Check {
         self.count(1)?;
         let (pointee, _) = self.place(0)?;
+        require!(pointee != Type::ATOMIC_COUNTER, "only `counter` can read an atomic counter");
         self.result_is(if is_handle(self.types, pointee) { pointee } else { self.copied(0, false)? })
     }
 
@@ -118,6 +119,13 @@ impl Site<'_> {
             (TypeKind::Image(image), TypeKind::Image(wanted)) => Image { format: None, ..image } == wanted,
             _ => false,
         }
+    }
+
+    pub(super) fn counter(&self) -> Check {
+        self.count(1 + self.inst.counter_op().data_count())?;
+        self.operand_is(0, Type::ATOMIC_COUNTER.pointer(Space::Handle))?;
+        (1..self.operands.len()).try_for_each(|index| self.operand_is(index, Type::U32))?;
+        self.result_is(Type::U32)
     }
 
     pub(super) fn emit_mesh_tasks(&self) -> Check {

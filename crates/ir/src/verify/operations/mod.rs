@@ -10,8 +10,8 @@ use super::Check;
 use super::terms::{is_data, is_handle, is_integer};
 use crate::text::type_name;
 use crate::{
-    Effect, ImageOperands, Immediate, Inst, InstId, Module, Op, RayProperty, Rule, Scan, Swizzle, Type, Types, Value,
-    ValueKind,
+    CounterOp, Effect, ImageOperands, Immediate, Inst, InstId, Module, Op, RayProperty, Rule, Scan, Swizzle, Type,
+    Types, Value, ValueKind,
 };
 
 /// An instruction that is being checked.
@@ -45,6 +45,7 @@ impl<'m> Site<'m> {
             Deref => self.dereference(),
             ArrayLength => self.array_length(),
             Call => self.call(),
+            Counter => self.counter(),
             EmitMeshTasks => self.emit_mesh_tasks(),
             RayQueryGet => self.ray_query_get(),
             Construct => self.construct(),
@@ -80,6 +81,7 @@ impl<'m> Site<'m> {
             Immediate::ImageOperands => ImageOperands::from_bits(bits).is_some(),
             Immediate::Scan => index < Scan::ALL.len(),
             Immediate::RayProperty => index < RayProperty::ALL.len(),
+            Immediate::CounterOp => index < CounterOp::ALL.len(),
             Immediate::Text => index < self.module.names.count(),
         }
     }
