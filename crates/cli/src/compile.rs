@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use clap::ArgMatches;
-use shadewright::{Environment, Language, Module, Output};
+use shadewright::{Language, Output};
 
 use crate::destination::Destinations;
 use crate::flags::{self, value};
@@ -25,8 +25,6 @@ pub(crate) fn run(matches: &ArgMatches, subcommand: Subcommand) -> Status {
     let inputs: Vec<&Path> = matches.get_many("inputs").into_iter().flatten().map(PathBuf::as_path).collect();
     let result = if inputs.iter().filter(|input| is_stream(input)).count() > 1 {
         Err(Outcome::usage("standard input can be read only once"))
-    } else if value(matches, "env") == Some(Environment::OpenGl) {
-        Err(Outcome::not_supported("`--env opengl`"))
     } else {
         subcommand(matches, &inputs, &mut reporter)
     };
@@ -36,7 +34,7 @@ pub(crate) fn run(matches: &ArgMatches, subcommand: Subcommand) -> Status {
 pub(crate) fn check(matches: &ArgMatches, inputs: &[&Path], reporter: &mut Reporter) -> Result<(), Outcome> {
     batch::run(inputs, value(matches, "jobs"), reporter, &|index| {
         let (name, bytes) = input::load(inputs[index])?;
-        Ok(Outcome::success(Module::read(&flags::source(matches, &name, &bytes))?.warnings()))
+        Ok(Outcome::success(&shadewright::check(&flags::source(matches, &name, &bytes))?))
     });
     Ok(())
 }

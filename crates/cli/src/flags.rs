@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use shadewright::{Api, DebugInfo, DiskFiles, Environment, Language, Source, SpirvVersion, Stage, Target};
+use shadewright::{
+    Api, DebugInfo, DiskFiles, Environment, GlslVersion, Language, Source, SpirvVersion, Stage, Target, UniformBlocks,
+};
 
 use crate::input::library_path;
 use crate::report::{Color, Format};
@@ -13,7 +15,7 @@ use crate::report::{Color, Format};
 const READING: &str = "Reading";
 const WRITING: &str = "Writing";
 const MESSAGES: &str = "Messages";
-const UNBUILT: &str = "For HLSL input and text output, which are not supported yet";
+const UNBUILT: &str = "For HLSL, which is not supported yet";
 
 /// A subcommand's flags are built only if it is the one that runs.
 pub(crate) fn command() -> Command {
@@ -24,7 +26,7 @@ pub(crate) fn command() -> Command {
         })
     });
     Command::new("shadewright")
-        .about("A shader compiler: Vulkan GLSL in, SPIR-V out")
+        .about("A shader compiler: GLSL in, SPIR-V and GLSL out")
         .version(env!("CARGO_PKG_VERSION"))
         .subcommand_required(true)
         .arg_required_else_help(true)
@@ -73,7 +75,14 @@ fn reading(command: Command) -> Command {
         .arg(define.action(ArgAction::Append))
         .arg(include.action(ArgAction::Append).value_parser(value_parser!(PathBuf)))
         .arg(option("input-api", "API", "The rules that GLSL is read under").value_parser(apis))
-        .arg(option("env", "API", "The API that the shader is for [default: vulkan1.2]").value_parser(environments))
+        .arg(
+            option(
+                "env",
+                "API",
+                "The API that the shader is for [default: vulkan1.2, or for GLSL output that of the source]",
+            )
+            .value_parser(environments),
+        )
         .arg(switch("keep-unused", "Keep the resources and stage variables that nothing uses"))
 }
 
@@ -121,7 +130,6 @@ fn writing(command: Command) -> Command {
     ]);
     let output = option("output", "FILE|DIR", "Where to write; - is standard output [default: INPUT.spv]");
     command
-        .arg(option("glsl-version", "VERSION", "The version of GLSL output").value_parser(glsl_version))
         .arg(option("shader-model", "VERSION", "The shader model of HLSL output").value_parser(shader_model))
         .next_help_heading(WRITING)
         .arg(output.short('o').value_parser(value_parser!(PathBuf)))
@@ -130,6 +138,15 @@ fn writing(command: Command) -> Command {
                 .value_parser(languages()),
         )
         .arg(option("spirv-version", "VERSION", "The version of SPIR-V [default: by --env]").value_parser(versions))
+        .arg(
+            option("glsl-version", "VERSION", "The version of GLSL [default: the source's, else 460]")
+                .value_parser(glsl_versions()),
+        )
+        .arg(switch("plain-uniforms", "Make uniform blocks plain uniforms, in GLSL for OpenGL"))
+        .arg(
+            switch("flatten-blocks", "Make each uniform block one array of vectors, in GLSL for OpenGL")
+                .conflicts_with("plain-uniforms"),
+        )
         .arg(switch("debug", "Keep source locations (only with --to ir so far)").long(None).short('g'))
         .arg(switch("optimize", "Optimize (not supported yet)").long(None).short('O'))
         .arg(switch("strip", "Write no names and no debug information"))
@@ -170,15 +187,31 @@ fn shift(word: &str) -> Result<(), &'static str> {
     }
 }
 
-fn glsl_version(word: &str) -> Result<(), String> {
-    one_of("100 300es 310es 320es 110 120 130 140 150 330 400 410 420 430 440 450 460", word)
+fn glsl_versions() -> impl TypedValueParser<Value = GlslVersion> {
+    use GlslVersion::*;
+    choice(&[
+        ("100", Es100),
+        ("300es", Es300),
+        ("310es", Es310),
+        ("320es", Es320),
+        ("110", V110),
+        ("120", V120),
+        ("130", V130),
+        ("140", V140),
+        ("150", V150),
+        ("330", V330),
+        ("400", V400),
+        ("410", V410),
+        ("420", V420),
+        ("430", V430),
+        ("440", V440),
+        ("450", V450),
+        ("460", V460),
+    ])
 }
 
 fn shader_model(word: &str) -> Result<(), String> {
-    one_of("4.0 4.1 5.0 5.1 6.0 6.1 6.2 6.3 6.4 6.5 6.6 6.7 6.8", word)
-}
-
-fn one_of(words: &str, word: &str) -> Result<(), String> {
+    let words = "4.0 4.1 5.0 5.1 6.0 6.1 6.2 6.3 6.4 6.5 6.6 6.7 6.8";
     if words.split(' ').any(|known| known == word) { Ok(()) } else { Err(format!("expected one of {words}")) }
 }
 
@@ -202,6 +235,7 @@ pub(crate) fn source<'a>(matches: &ArgMatches, path: &'a str, bytes: &'a [u8]) -
     if let Some(api) = value(matches, "input-api") {
         source = source.api(api);
     }
+    source = source.prefer_opengl(value(matches, "env") == Some(Environment::OpenGl));
     for define in matches.get_many::<String>("define").into_iter().flatten() {
         let (name, value) = define.split_once('=').unwrap_or((define, "1"));
         source = source.define(name, value);
@@ -219,7 +253,13 @@ pub(crate) fn target(matches: &ArgMatches, language: Language) -> Target {
         (false, true) => DebugInfo::Full,
         (false, false) => DebugInfo::Names,
     };
+    let blocks = match (matches.get_flag("flatten-blocks"), matches.get_flag("plain-uniforms")) {
+        (true, _) => UniformBlocks::Flattened,
+        (false, true) => UniformBlocks::Plain,
+        (false, false) => UniformBlocks::Keep,
+    };
     let mut target = Target::new(language)
+        .uniform_blocks(blocks)
         .debug_info(debug_info)
         .optimize(matches.get_flag("optimize"))
         .keep_unused(matches.get_flag("keep-unused"));
@@ -228,6 +268,9 @@ pub(crate) fn target(matches: &ArgMatches, language: Language) -> Target {
     }
     if let Some(version) = value(matches, "spirv-version") {
         target = target.spirv_version(version);
+    }
+    if let Some(version) = value(matches, "glsl-version") {
+        target = target.glsl_version(version);
     }
     target
 }

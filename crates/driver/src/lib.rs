@@ -10,7 +10,7 @@ use shadewright_ir::Module;
 
 pub use read::{Api, Input, read};
 pub use shadewright_interface::check as check_interface;
-pub use write::{Code, DebugInfo, Target, write};
+pub use write::{Code, DebugInfo, Target, UniformBlocks, write};
 
 /// What is read or written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use shadewright_base::Diagnostics;
+use shadewright_base::{Diagnostics, Span};
 use shadewright_ir::Module;
 use shadewright_ir::text::{self, PrintOptions};
 
@@ -16,13 +16,25 @@ pub enum DebugInfo {
     Full,
 }
 
-/// What to write, with every default already chosen.
+/// What becomes of uniform blocks in GLSL for OpenGL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UniformBlocks {
+    /// They stay, if the version has them.
+    Keep,
+    Plain,
+    Flattened,
+}
+
+/// What to write, with every default chosen that does not depend on the module.
 #[derive(Clone, Copy, Debug)]
 pub struct Target {
     pub language: Language,
-    pub api: Api,
+    pub api: Option<Api>,
     /// Major and minor.
     pub spirv_version: (u8, u8),
+    /// The number after `#version`.
+    pub glsl_version: Option<u32>,
+    pub uniform_blocks: UniformBlocks,
     pub debug_info: DebugInfo,
     pub optimize: bool,
     pub keep_unused: bool,
@@ -35,16 +47,28 @@ pub enum Code {
 }
 
 impl Target {
+    /// Whether GLSL that suits both APIs is to be read under OpenGL's rules.
+    pub fn prefers_opengl(&self) -> bool {
+        self.api.map_or(self.language == Language::Glsl, |api| api == Api::OpenGl)
+    }
+
     /// What this asks for that is not built, if anything.
     fn missing_feature(&self) -> Option<String> {
         Some(match (self.language, self.debug_info) {
-            (Language::Glsl | Language::Hlsl | Language::Wgsl, _) => format!("writing {}", self.language.name()),
-            _ if self.api == Api::OpenGl => "output for OpenGL".into(),
+            (Language::Hlsl | Language::Wgsl, _) => format!("writing {}", self.language.name()),
             _ if self.optimize => "optimization".into(),
-            (Language::SpirV, DebugInfo::Full) => "debug information in SPIR-V".into(),
-            (Language::Ir, DebugInfo::None) => "stripping the text IR".into(),
+            (Language::SpirV | Language::Glsl, DebugInfo::Full) => {
+                format!("debug information in {}", self.language.name())
+            }
+            (Language::Ir | Language::Glsl, DebugInfo::None) => format!("stripping {}", self.language.name()),
             _ => return None,
         })
+    }
+
+    /// Hosts of GLSL build their layouts from what is declared, used or not.
+    #[cfg(any(feature = "glsl-out", feature = "spv-out"))]
+    fn keeps_unused(&self, module: &Module) -> bool {
+        self.keep_unused || module.language != shadewright_ir::Language::Unknown
     }
 }
 
@@ -54,42 +78,97 @@ pub fn write(module: &mut Cow<'_, Module>, target: &Target, diagnostics: &mut Di
     if let Some(feature) = target.missing_feature() {
         not_supported(&feature, diagnostics);
     }
+    if target.uniform_blocks != UniformBlocks::Keep && target.language != Language::Glsl {
+        diagnostics.error(Span::NONE, BLOCKS_STAY);
+    }
     if diagnostics.has_errors() {
         return None;
     }
-    if target.language == Language::Ir {
+    let code = match target.language {
         // The text keeps only the bindings and locations that were explicit, so none is assigned.
-        let options = PrintOptions { locations: target.debug_info == DebugInfo::Full };
-        return Some(Code::Text(text::print(module, &options)));
-    }
-    write_spirv(module.to_mut(), target, diagnostics).map(Code::Words)
+        Language::Ir => {
+            Code::Text(text::print(module, &PrintOptions { locations: target.debug_info == DebugInfo::Full }))
+        }
+        Language::Glsl => Code::Text(write_glsl(module.to_mut(), target, diagnostics)?),
+        _ => Code::Words(write_spirv(module.to_mut(), target, diagnostics)?),
+    };
+    (!diagnostics.has_errors()).then_some(code)
 }
+
+const BLOCKS_STAY: &str = "only in GLSL for OpenGL can uniform blocks be flattened or become plain uniforms";
 
 #[cfg(feature = "spv-out")]
 fn write_spirv(module: &mut Module, target: &Target, diagnostics: &mut Diagnostics) -> Option<Vec<u32>> {
-    use shadewright_ir::Language::{Essl, Glsl};
     use shadewright_spirv as spirv;
 
     let options = spirv::Options {
         version: spirv::Version(target.spirv_version.0, target.spirv_version.1),
         names: target.debug_info != DebugInfo::None,
-        // Hosts of GLSL build their layouts from what is declared, used or not.
-        keep_unused: target.keep_unused || matches!(module.language, Glsl(_) | Essl(_)),
+        keep_unused: target.keeps_unused(module),
+        is_for_opengl: target.api == Some(Api::OpenGl),
     };
-    shadewright_interface::assign(module, diagnostics);
-    if diagnostics.has_errors() {
-        return None;
-    }
     spirv::raise(module, &options, diagnostics);
     if diagnostics.has_errors() {
         return None;
     }
     crate::debug_verify(module, "the passes for SPIR-V");
-    spirv::write(module, &options, diagnostics).filter(|_| !diagnostics.has_errors())
+    spirv::write(module, &options, diagnostics)
 }
 
 #[cfg(not(feature = "spv-out"))]
 fn write_spirv(_: &mut Module, _: &Target, diagnostics: &mut Diagnostics) -> Option<Vec<u32>> {
-    diagnostics.error(shadewright_base::Span::NONE, "writing SPIR-V needs the Cargo feature `spv-out`");
+    diagnostics.error(Span::NONE, "writing SPIR-V needs the Cargo feature `spv-out`");
+    None
+}
+
+#[cfg(feature = "glsl-out")]
+fn write_glsl(module: &mut Module, target: &Target, diagnostics: &mut Diagnostics) -> Option<String> {
+    use shadewright_glsl as glsl;
+
+    let (version, api) = glsl_dialect(module, target);
+    if api == glsl::Api::Vulkan && !version.suits_vulkan() {
+        diagnostics.error(Span::NONE, format!("Vulkan has no GLSL {version}; its versions start at 140 and 310 es"));
+    } else if api == glsl::Api::Vulkan && target.uniform_blocks != UniformBlocks::Keep {
+        diagnostics.error(Span::NONE, BLOCKS_STAY);
+    }
+    let blocks = match target.uniform_blocks {
+        _ if diagnostics.has_errors() => return None,
+        UniformBlocks::Keep => glsl::UniformBlocks::Keep,
+        UniformBlocks::Plain => glsl::UniformBlocks::Plain,
+        UniformBlocks::Flattened => glsl::UniformBlocks::Flattened,
+    };
+    let is_compatibility = api == glsl::Api::OpenGl && !version.is_es && glsl::needs_compatibility(module);
+    let options = glsl::WriteOptions { version, api, is_compatibility, keep_unused: target.keeps_unused(module) };
+    glsl::raise(module, &options, blocks, diagnostics);
+    if diagnostics.has_errors() {
+        return None;
+    }
+    crate::debug_verify(module, "the passes for GLSL");
+    glsl::write(module, &options, diagnostics)
+}
+
+/// The version and API to write. Where the target leaves them open, they stay the source's.
+#[cfg(feature = "glsl-out")]
+fn glsl_dialect(module: &Module, target: &Target) -> (shadewright_glsl::Version, shadewright_glsl::Api) {
+    use shadewright_glsl::{self as glsl, Version};
+    use shadewright_ir::Language::{Essl, Glsl, Unknown};
+
+    let own = match module.language {
+        Glsl(number) | Essl(number) => Version::from_number(number),
+        Unknown => None,
+    };
+    let version = match (target.glsl_version.and_then(Version::from_number), own) {
+        (Some(asked), _) => asked,
+        (None, Some(own)) if own.suits_vulkan() || target.api != Some(Api::Vulkan) => own,
+        (None, Some(own)) if own.is_es => Version { number: 310, is_es: true },
+        (None, _) => Version { number: 460, is_es: false },
+    };
+    let is_opengl = target.api.map_or(module.api_is_opengl || !version.suits_vulkan(), |api| api == Api::OpenGl);
+    (version, if is_opengl { glsl::Api::OpenGl } else { glsl::Api::Vulkan })
+}
+
+#[cfg(not(feature = "glsl-out"))]
+fn write_glsl(_: &mut Module, _: &Target, diagnostics: &mut Diagnostics) -> Option<String> {
+    diagnostics.error(Span::NONE, "writing GLSL needs the Cargo feature `glsl-out`");
     None
 }

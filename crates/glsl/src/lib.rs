@@ -3,10 +3,12 @@
 //! This crate is internal and promises no stable API. Use the `shadewright` crate.
 
 mod language;
+mod raise;
 mod read;
 mod write;
 
 pub use language::{Api, Version};
+pub use raise::{UniformBlocks, needs_compatibility, raise};
 pub use read::{Options, read};
 pub use shadewright_front::preprocess::Input;
 pub use write::{WriteOptions, write};

@@ -10,7 +10,7 @@ use crate::Stage;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Language {
-    /// GLSL and ESSL. Read, but not written yet.
+    /// GLSL and ESSL. Read and written.
     Glsl,
     /// HLSL. Not supported yet.
     Hlsl,

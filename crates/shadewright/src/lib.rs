@@ -1,4 +1,4 @@
-//! A shader compiler in pure Rust: Vulkan GLSL in, SPIR-V out.
+//! A shader compiler in pure Rust: GLSL in, SPIR-V and GLSL out.
 //!
 //! ```
 //! use shadewright::{Source, Target};
@@ -16,7 +16,8 @@
 //!
 //! There is no global state and nothing to initialize, and every type is [`Send`] and [`Sync`].
 //!
-//! The Cargo features `glsl-in` and `spv-out`, both on by default, each add one direction. The text IR is always there.
+//! The Cargo features `glsl-in`, `glsl-out` and `spv-out`, all on by default, each add one direction. The text IR is
+//! always there.
 
 #![warn(missing_docs)]
 
@@ -41,7 +42,7 @@ pub use module::Module;
 pub use output::Output;
 pub use source::{Api, Source};
 pub use stage::Stage;
-pub use target::{DebugInfo, Environment, SpirvVersion, Target};
+pub use target::{DebugInfo, Environment, GlslVersion, SpirvVersion, Target, UniformBlocks};
 
 /// Reads a source and writes it for one target. The output has the warnings of both steps.
 ///
@@ -50,6 +51,16 @@ pub use target::{DebugInfo, Environment, SpirvVersion, Target};
 /// If the shader is in error, or the target cannot express it.
 pub fn compile(source: &Source<'_>, target: &Target) -> Result<Output, Error> {
     module::compile(source, target)
+}
+
+/// Checks a source and returns its warnings. Under OpenGL's rules the verdict is `glCompileShader`'s, so the source may
+/// be one part of a stage, with no `main`, say.
+///
+/// # Errors
+///
+/// If the shader is in error.
+pub fn check(source: &Source<'_>) -> Result<Vec<Diagnostic>, Error> {
+    module::check(source)
 }
 
 /// Runs the examples of the README and the manual as tests.

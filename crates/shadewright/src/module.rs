@@ -8,6 +8,7 @@ use shadewright_driver as driver;
 use shadewright_ir as ir;
 
 use crate::diagnostic::resolve;
+use crate::source::Purpose;
 use crate::{Diagnostic, Error, Output, Severity, Source, Target};
 
 /// A shader that was read without error. Its interface can be listed and changed, and it can be written many times.
@@ -44,7 +45,7 @@ impl Module {
     /// If the shader is in error.
     pub fn read(source: &Source<'_>) -> Result<Self, Error> {
         let mut diagnostics = Diagnostics::default();
-        let ir = source.read(&mut diagnostics);
+        let ir = source.read(Purpose::Module, &mut diagnostics);
         let warnings = settle(diagnostics, &ir, source.path, source.warnings_as_errors)?;
         Ok(Self {
             dependencies: source.dependencies(&ir),
@@ -56,8 +57,8 @@ impl Module {
         })
     }
 
-    /// Writes the module, which stays as it is. In SPIR-V, what has no binding or location gets one, in order of
-    /// declaration and around the explicit ones. The output has only the warnings of this step.
+    /// Writes the module, which stays as it is. Except in GLSL for OpenGL, what has no binding or location gets one, in
+    /// order of declaration and around the explicit ones. The output has only the warnings of this step.
     ///
     /// # Errors
     ///
@@ -94,10 +95,17 @@ const FAILURE_IS_REPORTED: &str = "a writer that yields nothing reports an error
 /// Reads and writes in one go, which spares the clone that [`Module::write`] needs.
 pub(crate) fn compile(source: &Source<'_>, target: &Target) -> Result<Output, Error> {
     let mut diagnostics = Diagnostics::default();
-    let mut ir = Cow::Owned(source.read(&mut diagnostics));
-    let code = driver::write(&mut ir, &target.inner(), &mut diagnostics);
+    let target = target.inner();
+    let mut ir = Cow::Owned(source.read(Purpose::Compile(&target), &mut diagnostics));
+    let code = driver::write(&mut ir, &target, &mut diagnostics);
     let warnings = settle(diagnostics, &ir, source.path, source.warnings_as_errors)?;
     Ok(Output { code: code.expect(FAILURE_IS_REPORTED), warnings, dependencies: source.dependencies(&ir) })
+}
+
+pub(crate) fn check(source: &Source<'_>) -> Result<Vec<Diagnostic>, Error> {
+    let mut diagnostics = Diagnostics::default();
+    let ir = source.read(Purpose::Check, &mut diagnostics);
+    settle(diagnostics, &ir, source.path, source.warnings_as_errors)
 }
 
 /// The warnings of a step or, if it failed, its error.

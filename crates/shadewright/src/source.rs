@@ -15,8 +15,16 @@ use crate::{Files, Language, Stage};
 pub enum Api {
     /// Those of `GL_KHR_vulkan_glsl`.
     Vulkan,
-    /// OpenGL's, with loose uniforms and `gl_VertexID`. Not supported yet.
+    /// OpenGL's, with loose uniforms and `gl_VertexID`.
     OpenGl,
+}
+
+/// Why a source is read.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose<'a> {
+    Check,
+    Module,
+    Compile(&'a driver::Target),
 }
 
 /// A shader's code, and the options for reading it.
@@ -36,6 +44,7 @@ pub struct Source<'a> {
     stage: Option<Stage>,
     entry: Option<String>,
     api: Option<Api>,
+    prefers_opengl: bool,
     defines: Vec<(String, String)>,
     include_folders: Vec<String>,
     files: Option<&'a dyn Files>,
@@ -51,9 +60,22 @@ impl<'a> Source<'a> {
     /// `path` is not opened. It names the shader in diagnostics, is where includes are first looked for, and gives the
     /// default language and stage. One that starts with `<`, such as `<stdin>`, is not counted as a dependency.
     pub fn new(path: &'a str, code: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
-        let (language, stage, entry, api, defines, include_folders, files, warnings_as_errors) = Default::default();
+        let (language, stage, entry, api, prefers_opengl, defines, include_folders, files, warnings_as_errors) =
+            Default::default();
         let bytes = code.as_ref();
-        Self { path, bytes, language, stage, entry, api, defines, include_folders, files, warnings_as_errors }
+        Self {
+            path,
+            bytes,
+            language,
+            stage,
+            entry,
+            api,
+            prefers_opengl,
+            defines,
+            include_folders,
+            files,
+            warnings_as_errors,
+        }
     }
 
     /// The language. By default, what the first bytes declare, else [`Language::from_path`], else GLSL.
@@ -77,6 +99,13 @@ impl<'a> Source<'a> {
     /// The rules that GLSL is read under. By default, they are worked out from the source.
     pub fn api(mut self, api: Api) -> Self {
         self.api = Some(api);
+        self
+    }
+
+    /// Whether GLSL that suits both APIs is read under OpenGL's rules. [`compile`](crate::compile) does that in any case
+    /// for a target that is OpenGL, or that is GLSL with no environment.
+    pub fn prefer_opengl(mut self, on: bool) -> Self {
+        self.prefers_opengl = on;
         self
     }
 
@@ -109,7 +138,7 @@ impl<'a> Source<'a> {
         self.language.or_else(detect).unwrap_or(Language::Glsl)
     }
 
-    pub(crate) fn read(&self, diagnostics: &mut Diagnostics) -> ir::Module {
+    pub(crate) fn read(&self, purpose: Purpose<'_>, diagnostics: &mut Diagnostics) -> ir::Module {
         let input = driver::Input {
             path: self.path,
             bytes: self.bytes,
@@ -121,8 +150,9 @@ impl<'a> Source<'a> {
                 Api::Vulkan => driver::Api::Vulkan,
                 Api::OpenGl => driver::Api::OpenGl,
             }),
-            prefers_opengl: false,
-            is_unlinked: false,
+            prefers_opengl: self.prefers_opengl
+                || matches!(purpose, Purpose::Compile(target) if target.prefers_opengl()),
+            is_unlinked: matches!(purpose, Purpose::Check),
             defines: &self.defines,
             include_folders: &self.include_folders,
             files: &Adapter(self.files),

@@ -19,7 +19,7 @@ pub enum Environment {
     Vulkan1_3,
     /// Takes SPIR-V 1.6.
     Vulkan1_4,
-    /// Not supported yet.
+    /// OpenGL, OpenGL ES and WebGL. OpenGL 4.6 takes SPIR-V 1.0.
     OpenGl,
 }
 
@@ -43,16 +43,69 @@ pub enum SpirvVersion {
     V1_6,
 }
 
+/// A version of GLSL or of ESSL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum GlslVersion {
+    /// `#version 100`
+    Es100 = 100,
+    /// `#version 300 es`
+    Es300 = 300,
+    /// `#version 310 es`
+    Es310 = 310,
+    /// `#version 320 es`
+    Es320 = 320,
+    /// `#version 110`
+    V110 = 110,
+    /// `#version 120`
+    V120 = 120,
+    /// `#version 130`
+    V130 = 130,
+    /// `#version 140`
+    V140 = 140,
+    /// `#version 150`
+    V150 = 150,
+    /// `#version 330`
+    V330 = 330,
+    /// `#version 400`
+    V400 = 400,
+    /// `#version 410`
+    V410 = 410,
+    /// `#version 420`
+    V420 = 420,
+    /// `#version 430`
+    V430 = 430,
+    /// `#version 440`
+    V440 = 440,
+    /// `#version 450`
+    V450 = 450,
+    /// `#version 460`
+    V460 = 460,
+}
+
+/// What becomes of uniform blocks in GLSL for OpenGL.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum UniformBlocks {
+    /// They stay blocks if the version has those, and are otherwise as with [`Plain`](Self::Plain).
+    #[default]
+    Keep,
+    /// A block with an instance name becomes a uniform struct of that name, and one without a uniform for each member.
+    Plain,
+    /// Each becomes one array of four-component vectors that has the block's name and the same bytes.
+    Flattened,
+}
+
 /// How much of the source the output tells of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DebugInfo {
-    /// Nothing. Not supported yet for the text IR.
+    /// Nothing. Not supported yet for GLSL and the text IR.
     None,
     /// The names of variables, types and functions.
     #[default]
     Names,
-    /// The names, and where everything stood in the source. Not supported yet for SPIR-V.
+    /// The names, and where everything stood in the source. Not supported yet for SPIR-V and GLSL.
     Full,
 }
 
@@ -71,6 +124,8 @@ pub struct Target {
     language: Language,
     environment: Option<Environment>,
     spirv_version: Option<SpirvVersion>,
+    glsl_version: Option<GlslVersion>,
+    uniform_blocks: UniformBlocks,
     debug_info: DebugInfo,
     optimize: bool,
     keep_unused: bool,
@@ -79,8 +134,9 @@ pub struct Target {
 impl Target {
     /// A language, with the default options.
     pub fn new(language: Language) -> Self {
-        let (environment, spirv_version, debug_info, optimize, keep_unused) = Default::default();
-        Self { language, environment, spirv_version, debug_info, optimize, keep_unused }
+        let (environment, spirv_version, glsl_version, uniform_blocks, debug_info, optimize, keep_unused) =
+            Default::default();
+        Self { language, environment, spirv_version, glsl_version, uniform_blocks, debug_info, optimize, keep_unused }
     }
 
     /// SPIR-V for Vulkan 1.2, with names.
@@ -88,7 +144,13 @@ impl Target {
         Self::new(Language::SpirV)
     }
 
-    /// The API that the output is for. By default, Vulkan 1.2.
+    /// GLSL, of the source's own version and API.
+    pub fn glsl() -> Self {
+        Self::new(Language::Glsl)
+    }
+
+    /// The API that the output is for. By default, Vulkan 1.2; but OpenGL for GLSL whose source is OpenGL's or whose
+    /// version Vulkan lacks.
     pub fn environment(mut self, environment: Environment) -> Self {
         self.environment = Some(environment);
         self
@@ -97,6 +159,19 @@ impl Target {
     /// The version of SPIR-V. By default, the newest that the environment takes.
     pub fn spirv_version(mut self, version: SpirvVersion) -> Self {
         self.spirv_version = Some(version);
+        self
+    }
+
+    /// The version of GLSL. By default, the source's if it has one that the environment takes, else 310 es for ESSL
+    /// and 460 for the rest.
+    pub fn glsl_version(mut self, version: GlslVersion) -> Self {
+        self.glsl_version = Some(version);
+        self
+    }
+
+    /// What becomes of uniform blocks. Any but the default needs GLSL for OpenGL.
+    pub fn uniform_blocks(mut self, blocks: UniformBlocks) -> Self {
+        self.uniform_blocks = blocks;
         self
     }
 
@@ -129,8 +204,14 @@ impl Target {
         };
         driver::Target {
             language: self.language.inner(),
-            api,
+            api: self.environment.map(|_| api),
             spirv_version: (1, self.spirv_version.unwrap_or(newest) as u8),
+            glsl_version: self.glsl_version.map(|version| version as u32),
+            uniform_blocks: match self.uniform_blocks {
+                UniformBlocks::Keep => driver::UniformBlocks::Keep,
+                UniformBlocks::Plain => driver::UniformBlocks::Plain,
+                UniformBlocks::Flattened => driver::UniformBlocks::Flattened,
+            },
             debug_info: match self.debug_info {
                 DebugInfo::None => driver::DebugInfo::None,
                 DebugInfo::Names => driver::DebugInfo::Names,

@@ -31,4 +31,6 @@ pub struct Options {
     pub names: bool,
     /// Whether to write the globals and specialization constants that nothing uses.
     pub keep_unused: bool,
+    /// Whether it is for OpenGL's `ARB_gl_spirv`, not for Vulkan.
+    pub is_for_opengl: bool,
 }

@@ -10,6 +10,7 @@ use crate::{Options, Version};
 
 /// Rewrites all that SPIR-V for Vulkan cannot say. It fails only if the module grows past the limit on instructions.
 pub fn raise(module: &mut Module, options: &Options, diagnostics: &mut Diagnostics) {
+    shadewright_interface::assign(module, diagnostics);
     if let Err(too_large) = run_passes(module, options) {
         diagnostics.push(too_large.into());
     }
