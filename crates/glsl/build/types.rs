@@ -88,6 +88,7 @@ pub(crate) fn named(name: &str) -> Option<String> {
         "samplerShadow" => "COMPARISON_SAMPLER",
         "accelerationStructureEXT" => "ACCELERATION_STRUCTURE",
         "rayQueryEXT" => "RAY_QUERY",
+        "atomic_uint" => "ATOMIC_COUNTER",
         _ => return SCALARS.iter().find_map(|&(scalar, own, prefix)| made_of(name, scalar, own, prefix)),
     };
     Some(format!("BuiltinType::Plain(Type::{plain})"))

@@ -70,6 +70,7 @@ fn variable(
         "in" => "Input",
         "out" => "Output",
         "const" => "Private",
+        "uniform" => "Handle",
         _ => panic!("`{storage}` is no storage"),
     };
     let (text, ty) = (tables.names.text(name), type_id(named(ty).unwrap_or_else(|| panic!("bad type `{ty}`")), tables));

@@ -104,8 +104,7 @@ impl Dialect {
     pub(crate) fn refusal(&self, id: GateId, what: &str, span: Span) -> Diagnostic {
         let gate = id.gate();
         if gate.places & self.places & !STAGES == 0 {
-            let rules = if self.is_vulkan() { "Vulkan" } else { "OpenGL" };
-            return Diagnostic::error(span, format!("{what} is not available under {rules}'s rules"));
+            return Diagnostic::error(span, format!("{what} {}", self.api.refusal()));
         }
         if gate.places & self.places & STAGES == 0 {
             let stages = Stage::ALL.iter().filter(|&&stage| gate.places >> stage as u16 & 1 != 0);

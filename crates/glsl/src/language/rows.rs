@@ -138,6 +138,10 @@ pub(crate) enum Action {
     Ballot64,
     Clock(u32),
     Printf,
+    /// `ftransform()`.
+    FixedTransform,
+    /// Zero, as GLSL has defined it since 4.40 and drivers did before.
+    Noise,
 }
 
 impl Action {
@@ -146,6 +150,7 @@ impl Action {
         match self {
             Self::Op(op, _) | Self::Image(op) => op.effect() == Effect::Writes,
             Self::Pick | Self::Project | Self::Interpolate(_) | Self::Ballot64 | Self::Clock(_) => false,
+            Self::FixedTransform | Self::Noise => false,
             _ => true,
         }
     }
@@ -175,9 +180,7 @@ pub(crate) enum Source {
     Transposed(Builtin),
     Constant([i32; 3]),
     WorkgroupSize,
-    FragColor,
-    FragData,
-    /// The block's name and members.
+    /// The name and members of a block or, for a uniform, of a struct.
     Block(Text, Run),
 }
 
@@ -218,6 +221,7 @@ bitflags::bitflags! {
         const FRAG_DEPTH = 1 << 20;
         /// `layout(...);`
         const BARE = 1 << 21;
+        const COUNTER = 1 << 22;
     }
 }
 

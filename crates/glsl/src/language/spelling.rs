@@ -59,6 +59,7 @@ pub(crate) fn builtin_type_name(ty: BuiltinType) -> String {
         (Type::COMPARISON_SAMPLER, _) => "samplerShadow".into(),
         (Type::ACCELERATION_STRUCTURE, _) => "accelerationStructureEXT".into(),
         (Type::RAY_QUERY, _) => "rayQueryEXT".into(),
+        (Type::ATOMIC_COUNTER, _) => "atomic_uint".into(),
         _ => "?".into(),
     }
 }

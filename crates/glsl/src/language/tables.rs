@@ -1,8 +1,8 @@
 //! The static tables that the build script makes from `data/`, and the ids that lead into them.
 
 use shadewright_ir::{
-    Builtin, Dim, Flags, Format, Image, IoFlags, Major, Modes, Op, Primitive, RayProperty, Scalar, Scan, Space, Type,
-    scope, semantics,
+    Builtin, CounterOp, Dim, Flags, Format, Image, IoFlags, Major, Modes, Op, Primitive, RayProperty, Scalar, Scan,
+    Space, Type, scope, semantics,
 };
 
 use super::gate::Gate;

@@ -8,6 +8,16 @@ pub enum Api {
     OpenGl,
 }
 
+impl Api {
+    /// How a message ends when it is about something that only the other API has.
+    pub(crate) fn refusal(self) -> &'static str {
+        match self {
+            Self::Vulkan => "is not available under Vulkan's rules",
+            Self::OpenGl => "is not available under OpenGL's rules",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Version {
     pub number: u32,

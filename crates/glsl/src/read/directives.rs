@@ -18,6 +18,8 @@ pub(crate) struct Settings<'a> {
     pub(super) entry: Option<&'a str>,
     /// The `#version` or the start of the file, for mistakes of the shader as a whole.
     pub(super) start: Span,
+    /// What only a linker could object to is no error.
+    pub(super) is_unlinked: bool,
     pub(super) vulkan_memory_model: bool,
     pub(super) all_invariant: bool,
 }
@@ -33,16 +35,22 @@ pub(super) struct Directives<'a> {
 
 impl<'a> Directives<'a> {
     pub(super) fn new(options: &Options<'a>) -> Self {
-        let (version, api) = (Version { number: 110, is_es: false }, options.api.unwrap_or(Api::Vulkan));
+        let (version, api) = (Version { number: 110, is_es: false }, options.api.unwrap_or(Api::OpenGl));
         let settings = Settings {
             dialect: Dialect::new(version, false, api, Stage::Vertex),
             extensions: Vec::new(),
             entry: options.entry,
             start: Span::NONE,
+            is_unlinked: false,
             vulkan_memory_model: false,
             all_invariant: false,
         };
         Self { options: *options, settings, is_compatibility: false, stage: None, is_unreadable: false }
+    }
+
+    /// The rules that the shader is being read under, and whether its version has the other's too.
+    pub(super) fn api(&self) -> (Api, bool) {
+        (self.settings.dialect.api, self.settings.dialect.version.suits_vulkan())
     }
 
     pub(super) fn finish(self, sources: &Sources, diagnostics: &mut Diagnostics) -> Option<Settings<'a>> {
@@ -56,10 +64,7 @@ impl<'a> Directives<'a> {
             settings.start = sources.files.first().map_or(Span::NONE, |file| Span::new(file.start, file.start));
         }
         let start = settings.start;
-        if api == Api::OpenGl {
-            diagnostics.error(start, "reading GLSL under OpenGL's rules is not supported yet");
-            return None;
-        }
+        settings.is_unlinked = self.options.is_unlinked && api == Api::OpenGl;
         if api == Api::Vulkan && !version.suits_vulkan() {
             let error =
                 Diagnostic::error(start, "GLSL for Vulkan needs `#version 140`, `#version 310 es` or a later one");
@@ -104,7 +109,9 @@ impl<'a> Directives<'a> {
         }
         self.is_unreadable = false;
         self.is_compatibility = words.get(1) == Some(&"compatibility");
-        self.settings.dialect = Dialect::new(version, self.is_compatibility, self.settings.dialect.api, Stage::Vertex);
+        let is_opengl = self.options.prefers_opengl || self.is_compatibility || !version.suits_vulkan();
+        let api = self.options.api.unwrap_or(if is_opengl { Api::OpenGl } else { Api::Vulkan });
+        self.settings.dialect = Dialect::new(version, self.is_compatibility, api, Stage::Vertex);
         self.settings.start = directive.span;
         if !directive.is_first {
             return Err(error("`#version` must come before everything but comments".into()).into());

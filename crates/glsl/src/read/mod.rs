@@ -30,6 +30,9 @@ pub struct Options<'a> {
 }
 
 /// Reads a shader into an empty module, which is sound only if no error is reported.
+///
+/// Unless the options name the rules, those that the version and the target suggest are tried first. If the shader then
+/// uses something that only the others have, and nothing that they lack, it is read again under those.
 pub fn read(
     input: &Input<'_>,
     options: &Options<'_>,
@@ -37,17 +40,46 @@ pub fn read(
     diagnostics: &mut Diagnostics,
     mut index: Option<&mut Index>,
 ) {
+    let (api, has_choice) = read_once(input, options, module, diagnostics, index.as_deref_mut());
+    if options.api.is_some() || !has_choice || !breaks_rules_of(api, diagnostics) {
+        return;
+    }
+    let other = if api == Api::Vulkan { Api::OpenGl } else { Api::Vulkan };
+    let (mut second, mut said, mut second_index) = (Module::default(), Diagnostics::default(), Index::default());
+    let options = Options { api: Some(other), ..*options };
+    read_once(input, &options, &mut second, &mut said, index.is_some().then_some(&mut second_index));
+    if !breaks_rules_of(other, &said) {
+        (*module, *diagnostics) = (second, said);
+        index.into_iter().for_each(|index| *index = std::mem::take(&mut second_index));
+    }
+}
+
+fn breaks_rules_of(api: Api, diagnostics: &Diagnostics) -> bool {
+    let mut texts = diagnostics.as_slice().iter().flat_map(|said| said.notes.iter().chain([&said.message]));
+    diagnostics.has_errors() && texts.any(|text| text.ends_with(api.refusal()))
+}
+
+/// Gives the rules that were used, and whether the shader's version has the others too.
+fn read_once(
+    input: &Input<'_>,
+    options: &Options<'_>,
+    module: &mut Module,
+    diagnostics: &mut Diagnostics,
+    mut index: Option<&mut Index>,
+) -> (Api, bool) {
     let mut directives = Directives::new(options);
     let context =
         Context { names: &mut module.names, sources: &mut module.sources, diagnostics, index: index.as_deref_mut() };
     let output = preprocess(input, &mut directives, context);
-    if !output.is_complete {
-        return;
+    let api = directives.api();
+    if output.is_complete
+        && let Some(settings) = directives.finish(&module.sources, diagnostics)
+    {
+        let mut words = words::Words::new(module.names.count());
+        if let Some(unit) = syntax::parse(&output.tokens, &settings, &mut words, module, diagnostics) {
+            drop(output);
+            lower::lower(&unit, &settings, words, module, diagnostics, index);
+        }
     }
-    let Some(settings) = directives.finish(&module.sources, diagnostics) else { return };
-    let mut words = words::Words::new(module.names.count());
-    if let Some(unit) = syntax::parse(&output.tokens, &settings, &mut words, module, diagnostics) {
-        drop(output);
-        lower::lower(&unit, &settings, words, module, diagnostics, index);
-    }
+    api
 }

@@ -113,7 +113,7 @@ impl Writer<'_> {
         if to.is_numeric() != from.is_numeric() {
             let number = if to.is_numeric() { to } else { from };
             let words = Type::vector(Scalar::U32, 2);
-            if number.is_scalar() && scalar_of(number).is_integer() {
+            if number == Type::U64 {
                 return self.emit(if number == to { Spv::ConvertPtrToU } else { Spv::ConvertUToPtr }, to, &[value]);
             } else if number != words {
                 value = self.emit(Spv::Bitcast, words, &[value]);

@@ -46,7 +46,7 @@ impl Lowering<'_> {
         let named = |name| self.b.module.names.get(name).and_then(|symbol| self.defined_entry(symbol));
         let found = self.settings.entry.and_then(named).or_else(|| named("main"));
         // After another error, the function may well be there.
-        if found.is_none() && !self.diagnostics.has_errors() {
+        if found.is_none() && !self.diagnostics.has_errors() && !self.settings.is_unlinked {
             let name = self.settings.entry.unwrap_or("main");
             self.fail(self.settings.start, format!("the shader has no entry point `void {name}()`"));
         }

@@ -65,6 +65,7 @@ pub(super) fn lower(
     let (dialect, symbols, size) = (settings.dialect, module.names.count(), unit.tree.exprs.len());
     module.language = (if dialect.is_es() { Language::Essl } else { Language::Glsl })(dialect.version.number);
     module.vulkan_memory_model = settings.vulkan_memory_model;
+    module.api_is_opengl = !dialect.is_vulkan();
     module.insts.reserve(size);
     module.origins.reserve(size);
     module.regions.reserve(size);

@@ -1,7 +1,7 @@
 //! Calls of built-in functions, once the overload is chosen.
 
 use shadewright_base::Span;
-use shadewright_front::syntax::ExprId;
+use shadewright_front::syntax::{ExprId, Name};
 use shadewright_ir::{Effect, Flags, Op, Scalar, Space, Stage, Type, TypeKind, Value};
 use smallvec::SmallVec;
 
@@ -87,6 +87,14 @@ impl Lowering<'_> {
                 self.b.emit(Op::ReadClock, call.result, &[scope])
             }
             Action::Printf => self.debug_printf(&[], call.span),
+            Action::Noise => self.b.filled(call.result, 0),
+            Action::FixedTransform => {
+                let operands = ["gl_ModelViewProjectionMatrix", "gl_Vertex"].map(|name| {
+                    let name = Name { symbol: self.b.module.names.intern(name), span: call.span };
+                    self.builtin_variable(name).map_or(self.error, |variable| self.read(variable, call.span))
+                });
+                self.b.emit(Op::MatrixProduct, call.result, &operands)
+            }
             _ => self.barrier(action, call),
         }
     }

@@ -53,11 +53,8 @@ impl Lowering<'_> {
         }
 
         let out = call.positions(Role::Out).next();
-        let texel = if op == Op::ImageWrite {
-            Type::VOID
-        } else {
-            Type::vector(image.texel, if is_comparison { 1 } else { 4 })
-        };
+        let texel =
+            if out.is_some() { Type::vector(image.texel, if is_comparison { 1 } else { 4 }) } else { call.result };
         flags.set(ImageOperands::SPARSE, out.is_some());
         let ty = if out.is_some() { self.b.module.types.intern(TypeKind::Pair(Type::I32, texel)) } else { texel };
         self.b.span = call.span;

@@ -18,6 +18,8 @@ pub(crate) struct Variables {
     named: FxHashMap<Symbol, (Variable, Span)>,
     /// The globals of blocks and of built-ins, which several names can share.
     globals: Vec<(Identity, Space, GlobalId)>,
+    /// The types of OpenGL's state, such as `gl_FogParameters`.
+    structs: Vec<(&'static str, Type)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +30,8 @@ enum Identity {
 
 fn identity(row: &Row) -> Identity {
     match row.source {
+        Source::Builtin(Builtin::Legacy) => Identity::Named(row.name.get()),
+        Source::Block(..) if row.space == Space::Handle => Identity::Named(row.name.get()),
         Source::Builtin(builtin) | Source::Low64(builtin) | Source::Transposed(builtin) => Identity::Builtin(builtin),
         Source::Block(name, _) => Identity::Named(name.get()),
         _ => Identity::Named(row.name.get()),
@@ -128,13 +132,7 @@ impl Lowering<'_> {
     pub(crate) fn builtin_member(&mut self, row: &Row, span: Span) -> Member {
         let element = match row.source {
             Source::Block(name, rows) => {
-                let dialect = self.dialect;
-                let members = rows.members().iter().filter(|row| dialect.opens(row.gate));
-                let members = members.map(|row| self.builtin_member(row, span)).collect();
-                let name = Some(self.b.module.names.intern(name.get()));
-                let ty = self.b.module.types.add_struct(Struct { name, span, is_block: true, members });
-                self.track_unsized_members(ty, false);
-                ty
+                self.builtin_struct(name.get(), rows.members(), row.space != Space::Handle, span)
             }
             _ => row.ty.get().intern(&mut self.b.module.types),
         };
@@ -144,14 +142,37 @@ impl Lowering<'_> {
         let mut member = Member::new(name, span, ty);
         member.flags = if self.dialect.is_es() { row.precision } else { Flags::empty() };
         member.io.flags = row.io;
-        match identity(row) {
-            Identity::Builtin(builtin) => member.io.builtin = Some(builtin),
-            Identity::Named(_) if matches!(row.source, Source::FragColor | Source::FragData) => {
-                member.io.location = Some(0)
-            }
-            Identity::Named(_) => {}
-        }
+        member.io.builtin = match (identity(row), row.source) {
+            (Identity::Builtin(builtin), _) => Some(builtin),
+            (_, Source::Block(..)) if row.space != Space::Handle => None,
+            _ => Some(Builtin::Legacy),
+        };
         member
+    }
+
+    fn builtin_struct(&mut self, name: &'static str, rows: &[Row], is_block: bool, span: Span) -> Type {
+        if let Some(&(_, ty)) = self.builtins.structs.iter().find(|known| known.0 == name) {
+            return ty;
+        }
+        let dialect = self.dialect;
+        let rows = rows.iter().filter(|row| dialect.opens(row.gate));
+        let mut members: Vec<Member> = rows.map(|row| self.builtin_member(row, span)).collect();
+        members.iter_mut().filter(|_| !is_block).for_each(|member| member.io.builtin = None);
+        let symbol = Some(self.b.module.names.intern(name));
+        let ty = self.b.module.types.add_struct(Struct { name: symbol, span, is_block, members });
+        self.track_unsized_members(ty, false);
+        self.builtins.structs.extend((!is_block).then_some((name, ty)));
+        ty
+    }
+
+    /// The type of a part of OpenGL's state, by its name.
+    pub(crate) fn builtin_type(&mut self, name: Name) -> Option<Type> {
+        self.builtin_rows(name.symbol).find_map(|row| match row.source {
+            Source::Block(own, rows) if row.space == Space::Handle && own.get() == self.text(name.symbol) => {
+                Some(self.builtin_struct(own.get(), rows.members(), false, name.span))
+            }
+            _ => None,
+        })
     }
 
     fn add_builtin(&mut self, row: &Row, span: Span) -> GlobalId {

@@ -12,6 +12,8 @@ use crate::read::lower::expr::Place;
 
 /// `gl_MaxPatchVertices`.
 const PATCH_VERTICES: u32 = 32;
+/// As many as every desktop driver has.
+const DRAW_BUFFERS: u32 = 8;
 
 /// What has an array as its type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -146,15 +148,17 @@ impl Lowering<'_> {
     pub(crate) fn settle_arrays(&mut self) {
         let mut open: Vec<(Owner, Uses)> = self.arrays.open.iter().map(|(&owner, &uses)| (owner, uses)).collect();
         open.sort_by_key(|(_, uses)| uses.dynamic);
-        for (owner, uses) in open {
+        for (owner, mut uses) in open {
             let global = if let Owner::Global(id) = owner { Some(&self.b.module.globals[id]) } else { None };
-            let is_resource = global.is_some_and(|global| global.space.is_resource());
+            let is_resource = global.is_some_and(|global| global.space.is_resource()) && self.dialect.is_vulkan();
+            let is_frag_data = global.is_some_and(|global| global.io.builtin == Some(Builtin::FragData));
             let is_sized_by_stage = global.is_some_and(|global| {
                 is_per_vertex_array(self.dialect.stage, global.space, global.io.flags)
                     || global.io.builtin == Some(Builtin::SampleMask)
             });
             match uses.dynamic {
                 Some(span) if is_resource && self.require(Feature::RuntimeDescriptorArrays, span) => continue,
+                Some(_) if is_frag_data => uses.needed.0 = uses.needed.0.max(DRAW_BUFFERS),
                 Some(span) if !is_resource && !is_sized_by_stage => {
                     self.fail(span, "an array needs a stated size to take an index that is not constant");
                 }

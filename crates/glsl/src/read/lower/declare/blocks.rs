@@ -249,6 +249,11 @@ impl Lowering<'_> {
 
     fn place_block(&mut self, id: GlobalId, arrangement: Arrangement) {
         let module = &mut *self.b.module;
+        module.globals[id].packing = match arrangement.packing {
+            Packing::Shared => Some(shadewright_ir::Packing::Shared),
+            Packing::Packed => Some(shadewright_ir::Packing::Packed),
+            _ => None,
+        };
         let body = module.types.innermost(module.globals[id].ty);
         if body != Type::ERROR {
             module.globals[id].layout = lay_out(module, body, arrangement.rules(), arrangement.major, self.diagnostics);

@@ -10,6 +10,7 @@ mod qualifiers;
 mod redeclarations;
 mod stage_io;
 mod types;
+mod uniforms;
 mod variables;
 
 pub(super) use arrays::UnsizedArrays;

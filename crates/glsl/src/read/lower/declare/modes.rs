@@ -1,5 +1,7 @@
 //! Layout qualifiers of the shader as a whole: the entry point's modes, and defaults for the declarations that follow.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright_base::{Diagnostic, Id, Interner, Span, Symbol};
 use shadewright_ir::{EntryPoint, FunctionId, GlobalId, Major, Modes, Op, Scalar, Space, Stage, Type, Value};
@@ -31,6 +33,10 @@ pub(crate) struct Interface {
     pub(crate) ray_data: FxHashMap<(Space, u32), GlobalId>,
     /// The spaces that can have only one variable, and have it.
     pub(super) singles: Vec<(Space, Span)>,
+    /// By binding, where the next atomic counter goes.
+    pub(super) counter_offsets: FxHashMap<u32, u32>,
+    /// By binding and offset, where each atomic counter ends.
+    pub(super) counters: BTreeMap<(u32, u32), (u32, Span)>,
     pub(super) constant_ids: FxHashMap<u32, Span>,
     pub(super) block_names: FxHashMap<(Symbol, Space), Span>,
     pub(super) block_spans: FxHashMap<Symbol, Span>,
@@ -43,18 +49,25 @@ pub(crate) struct Interface {
 impl Interface {
     pub(crate) fn new(settings: &Settings<'_>, names: &mut Interner) -> Self {
         let name = names.intern(settings.entry.unwrap_or("main"));
+        let mut entry = EntryPoint::new(name, Span::NONE, settings.dialect.stage, FunctionId::from_index(0));
+        let is_vulkan = settings.dialect.is_vulkan();
+        entry.modes.set(Modes::ORIGIN_LOWER_LEFT, !is_vulkan && entry.stage == Stage::Fragment);
+        let defaults =
+            |packing| Arrangement { packing: if is_vulkan { packing } else { Packing::Shared }, major: Major::Column };
         Self {
-            entry: EntryPoint::new(name, Span::NONE, settings.dialect.stage, FunctionId::from_index(0)),
+            entry,
             stated: Vec::new(),
             size_use: None,
             first_derivative: None,
-            uniform_defaults: Arrangement { packing: Packing::Std140, major: Major::Column },
-            storage_defaults: Arrangement { packing: Packing::Std430, major: Major::Column },
+            uniform_defaults: defaults(Packing::Std140),
+            storage_defaults: defaults(Packing::Std430),
             feedback_buffer: None,
             stream: None,
             task_payload: None,
             ray_data: Default::default(),
             singles: Vec::new(),
+            counter_offsets: Default::default(),
+            counters: BTreeMap::new(),
             constant_ids: Default::default(),
             block_names: Default::default(),
             block_spans: Default::default(),
@@ -138,6 +151,7 @@ impl Lowering<'_> {
         let (entry, used) = (&mut self.interface.entry, self.interface.size_use);
         match item.key {
             Mode(modes) => entry.modes |= modes,
+            OriginUpperLeft => entry.modes -= Modes::ORIGIN_LOWER_LEFT,
             Primitive(primitive) if is_input => entry.input_primitive = Some(primitive),
             Primitive(primitive) => entry.output_primitive = Some(primitive),
             LocalSize(_) | Invocations if item.value == 0 => _ = self.fail(item.span, "this must be at least 1"),
@@ -201,7 +215,7 @@ impl Lowering<'_> {
             _ => "layout(derivative_group_quadsKHR) in;",
         };
         // After another error, the declaration may well be there.
-        if !self.diagnostics.has_errors() {
+        if !self.diagnostics.has_errors() && !self.settings.is_unlinked {
             let span = self.interface.first_derivative.unwrap_or(self.settings.start);
             self.fail(span, format!("this {} shader needs a declaration such as `{missing}`", stage.description()));
         }

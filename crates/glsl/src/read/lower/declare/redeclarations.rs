@@ -138,6 +138,7 @@ impl Lowering<'_> {
         };
         for &Declarator { name, .. } in &self.unit.declarators[names] {
             let entity = match self.name(name) {
+                Operand::Value(value) if value == self.error => return,
                 Operand::Value(value) if self.is_reserved(name) && self.scopes.is_outermost() => {
                     Entity::Value(self.specialization_constant(name, Flags::empty(), value, id, name.span))
                 }

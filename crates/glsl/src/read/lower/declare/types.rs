@@ -33,7 +33,10 @@ impl Lowering<'_> {
         match self.resolve(name) {
             Some(Entity::Type(ty)) => return ty,
             Some(_) => self.misused(name, Wanted::Type),
-            None => self.unknown(name, Wanted::Type),
+            None => match self.builtin_type(name) {
+                Some(ty) => return ty,
+                None => self.unknown(name, Wanted::Type),
+            },
         };
         Type::ERROR
     }

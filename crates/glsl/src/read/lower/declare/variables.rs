@@ -3,10 +3,10 @@
 use shadewright_base::index::DefinitionKind;
 use shadewright_base::{Diagnostic, List, Span};
 use shadewright_front::syntax::{ExprId, Name};
-use shadewright_ir::{Dim, Flags, Global, GlobalId, Image, Memory, Op, Space, Stage, Type, TypeKind, Value};
+use shadewright_ir::{Flags, Global, GlobalId, Memory, Op, Space, Stage, Type, Value};
 
 use super::arrays::Owner;
-use super::layouts::{LayoutItem, Layouts};
+use super::layouts::LayoutItem;
 use super::qualifiers::{Kinds, Qualifiers};
 use crate::language::{Feature, Keyword, LayoutKey, Sites};
 use crate::read::lower::Lowering;
@@ -27,6 +27,9 @@ impl Lowering<'_> {
     pub(super) fn variables(&mut self, qualifiers: &Qualifiers, spec: &TypeSpec, declarators: List<Declarator>) {
         let (unit, base, is_global) = (self.unit, self.type_of_spec(spec), self.scopes.is_outermost());
         if declarators.is_empty() {
+            if base == Type::ATOMIC_COUNTER {
+                self.counter_defaults(qualifiers);
+            }
             return;
         }
         let flags = self.declared_flags(qualifiers.flags, base, spec.span);
@@ -193,6 +196,11 @@ impl Lowering<'_> {
             Space::Private if !is_constant && !self.require(Feature::RuntimeGlobalInitializers, span) => {}
             Space::Private if !self.b.module.is_specializable(value) => _ = self.b.store(id.into(), value),
             Space::Private => self.b.module.globals[id].initializer = Some(constant.map_or(value, Value::from)),
+            Space::Handle if !self.require(Feature::UniformInitializers, span) => {}
+            Space::Handle if !is_constant || constant.is_none() => {
+                _ = self.fail(span, "a uniform's initializer must be constant")
+            }
+            Space::Handle => self.b.module.globals[id].initializer = constant.map(Value::from),
             Space::Workgroup
                 if constant.is_some_and(|constant| self.b.module.constants.is_zero(constant))
                     && self.dialect.has(Feature::NullInitializers) =>
@@ -248,37 +256,6 @@ impl Lowering<'_> {
         constant.into()
     }
 
-    fn uniform(&mut self, qualifiers: &Qualifiers, global: &mut Global) {
-        let types = &self.b.module.types;
-        let element = types.innermost(global.ty);
-        let image = types.as_image(element);
-        let is_handle = types.is_opaque(element) && types.as_struct(element).is_none();
-        let memory = if image.is_some_and(|image| image.storage) { Kinds::MEMORY } else { self.uniform_memory_kinds() };
-        self.allow(qualifiers, Kinds::STORAGE | Kinds::LAYOUT | Kinds::PRECISION | memory, "this uniform");
-        global.space = Space::Handle;
-        let layouts =
-            self.layouts(qualifiers, if is_handle { Sites::OPAQUE } else { Sites::LOOSE | Sites::OPAQUE }, "a uniform");
-        (global.set, global.binding) = (layouts.value(LayoutKey::Set), layouts.value(LayoutKey::Binding));
-        global.attachment = layouts.value(LayoutKey::Attachment);
-        global.ty = self.with_format(global.ty, &layouts);
-        let is_subpass = image.is_some_and(|image| image.dim == Dim::Subpass);
-        if element == Type::RAY_QUERY {
-            self.fail(global.span, "a ray query cannot be a uniform");
-        } else if !is_handle && element != Type::ERROR {
-            let error =
-                self.dialect.refusal(Feature::LooseUniforms.gate(), Feature::LooseUniforms.description(), global.span);
-            self.report(error.help("put it in a block: `layout(binding = 0) uniform Name { ... };`"));
-        } else if is_subpass != global.attachment.is_some() {
-            self.fail(global.span, "a subpass input needs an `input_attachment_index`, and nothing else can have one");
-        } else if image.is_some_and(|image| image.storage) && !is_subpass {
-            self.check_image(global);
-        }
-    }
-
-    pub(super) fn uniform_memory_kinds(&self) -> Kinds {
-        if self.dialect.has(Feature::MemoryOnUniforms) { Kinds::MEMORY } else { Kinds::empty() }
-    }
-
     /// A variable that holds a buffer reference may say how the buffer is accessed. Only the reference's type counts.
     pub(super) fn reference_kinds(&self, ty: Type) -> Kinds {
         let types = &self.b.module.types;
@@ -287,39 +264,6 @@ impl Lowering<'_> {
         } else {
             Kinds::empty()
         }
-    }
-
-    fn check_image(&mut self, global: &Global) {
-        use shadewright_ir::Format::{R32f, R32i, R32ui};
-        let types = &self.b.module.types;
-        let feature = match types.as_image(types.innermost(global.ty)).and_then(|image| image.format) {
-            None if global.memory.contains(Memory::WRITE_ONLY) => Feature::FormatlessImages,
-            None => Feature::FormatlessReads,
-            Some(R32f | R32i | R32ui) => return,
-            Some(_) if global.memory.intersects(Memory::READ_ONLY | Memory::WRITE_ONLY) => return,
-            Some(_) => Feature::ReadWriteImages,
-        };
-        self.require(feature, global.span);
-    }
-
-    /// The type of an image, or of an array of them, with the format that the layout names.
-    pub(super) fn with_format(&mut self, ty: Type, layouts: &Layouts) -> Type {
-        let Some(item) = layouts.0.iter().rfind(|item| matches!(item.key, LayoutKey::Format(_))) else { return ty };
-        match (self.b.module.types.kind(ty), item.key) {
-            (TypeKind::Array { element, length }, _) => {
-                let element = self.with_format(element, layouts);
-                return self.b.module.types.array(element, length);
-            }
-            (TypeKind::Image(image), LayoutKey::Format(format)) if image.storage && image.dim != Dim::Subpass => {
-                if format.texel() != image.texel {
-                    self.fail(item.span, format!("this format does not suit `{}`", self.type_name(ty)));
-                }
-                return self.b.module.types.intern(TypeKind::Image(Image { format: Some(format), ..image }));
-            }
-            (TypeKind::Error, _) => {}
-            _ => _ = self.fail(item.span, "only an image has a format"),
-        }
-        ty
     }
 
     /// What invocations share or hand on: workgroup memory, payloads, hit attributes and callable data.
@@ -355,6 +299,7 @@ impl Lowering<'_> {
         match (space, io.location) {
             (Space::TaskPayload, _) => self.interface.task_payload = Some(id),
             (Space::Input | Space::Output, _) => self.size_per_vertex(id, true),
+            (Space::Handle, _) => {}
             (_, Some(location)) => _ = self.interface.ray_data.insert((space, location), id),
             _ => {}
         }

@@ -29,7 +29,7 @@ impl Lowering<'_> {
         let (arguments, span) = (&tree.expr_lists[arguments], tree.exprs[call].span);
         match tree.exprs[callee].kind {
             _ if !self.may_go_on() => self.error,
-            ExprKind::Name(symbol) if !matches!(self.entity(symbol), Some(Entity::Type(_))) => {
+            ExprKind::Name(symbol) if !self.names_struct(Name { symbol, span }) => {
                 self.call_function(call, Name { symbol, span: tree.exprs[callee].span }, arguments)
             }
             ExprKind::Own(word)
@@ -45,6 +45,13 @@ impl Lowering<'_> {
                 let ty = self.callee_type(callee);
                 self.construct(ty, arguments, span)
             }
+        }
+    }
+
+    fn names_struct(&mut self, name: Name) -> bool {
+        match self.entity(name.symbol) {
+            Some(entity) => matches!(entity, Entity::Type(_)),
+            None => !self.dialect.is_vulkan() && self.builtin_type(name).is_some(),
         }
     }
 

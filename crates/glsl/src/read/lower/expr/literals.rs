@@ -26,7 +26,7 @@ fn float(text: &str) -> Result<Literal, &'static str> {
         "" => (Scalar::F32, None),
         "f" | "F" => (Scalar::F32, Some(Feature::FloatSuffix)),
         "lf" | "LF" | "Lf" | "lF" => (Scalar::F64, Some(Feature::Float64)),
-        "hf" | "HF" => (Scalar::F16, Some(Feature::Float16)),
+        "hf" | "HF" | "Hf" | "hF" => (Scalar::F16, Some(Feature::Float16)),
         _ => return Err("its suffix is unknown"),
     };
     // Rounding to 64 bits first would now and then give the other neighbour.
