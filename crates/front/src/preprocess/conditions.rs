@@ -159,7 +159,7 @@ impl Preprocessor<'_> {
             return Ok(false);
         }
         let mut rest = &line[..];
-        let error = match expression::evaluate(&mut rest, self.names) {
+        let error = match expression::evaluate(&mut rest, self.names, self.dialect.is_strict()) {
             Ok(value) if rest[0].kind == TokenKind::End => return Ok(value != 0),
             Ok(_) if rest[0].kind == TokenKind::Assign => {
                 expected("an operator", rest[0], self.names).fix("compare with `==`", rest[0].span, "==")

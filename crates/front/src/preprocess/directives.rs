@@ -94,8 +94,11 @@ impl Preprocessor<'_> {
     pub(super) fn warn_of_extra_tokens(&mut self, rest: &[Token], directive: &str) {
         if let [first, .., _] = rest {
             let span = first.span.to(rest[rest.len() - 2].span);
-            let warning = Diagnostic::warning(span, format!("extra tokens after `#{directive}` are ignored"));
-            self.diagnostics.push(warning.help("make them a comment with `//`"));
+            let report = match self.dialect.is_strict() {
+                true => Diagnostic::error(span, format!("extra tokens after `#{directive}`")),
+                false => Diagnostic::warning(span, format!("extra tokens after `#{directive}` are ignored")),
+            };
+            self.diagnostics.push(report.help("make them a comment with `//`"));
         }
     }
 
@@ -173,7 +176,9 @@ impl Preprocessor<'_> {
             self.expected("a number", first);
             return None;
         }
-        let value = expression::evaluate(tokens, self.names).map_err(|error| self.diagnostics.push(*error)).ok()?;
+        let value = expression::evaluate(tokens, self.names, self.dialect.is_strict())
+            .map_err(|error| self.diagnostics.push(*error))
+            .ok()?;
         let number = i32::try_from(value).ok().and_then(|number| u32::try_from(number).ok());
         if number.is_none() {
             self.diagnostics.error(first.span, format!("a number in `#line` must be from 0 to {}", i32::MAX));

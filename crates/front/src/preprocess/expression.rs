@@ -24,8 +24,8 @@ impl From<bool> for Value {
 
 /// Evaluates the expression at the start of `tokens`, and leaves them at what follows it. They are expanded already,
 /// and end with [`TokenKind::End`].
-pub(super) fn evaluate(tokens: &mut &[Token], names: &Interner) -> Evaluated<i64> {
-    let mut evaluator = Evaluator { tokens, names, depth: 0 };
+pub(super) fn evaluate(tokens: &mut &[Token], names: &Interner, is_strict: bool) -> Evaluated<i64> {
+    let mut evaluator = Evaluator { tokens, names, is_strict, depth: 0 };
     let value = evaluator.conditional(true)?;
     *tokens = evaluator.tokens;
     Ok(value.bits)
@@ -35,6 +35,7 @@ pub(super) fn evaluate(tokens: &mut &[Token], names: &Interner) -> Evaluated<i64
 struct Evaluator<'t, 'n> {
     tokens: &'t [Token],
     names: &'n Interner,
+    is_strict: bool,
     depth: usize,
 }
 
@@ -105,13 +106,13 @@ impl Evaluator<'_, '_> {
                 let value = self.nested(Self::conditional, is_used)?;
                 return self.expect(TokenKind::CloseParen).map(|()| value);
             }
-            _ => return self.operand(),
+            _ => return self.operand(is_used),
         };
         self.advance();
         self.nested(Self::unary, is_used).map(operation)
     }
 
-    fn operand(&mut self) -> Evaluated {
+    fn operand(&mut self, is_used: bool) -> Evaluated {
         let token = self.tokens[0];
         let text = token.text(self.names);
         let value = match token.kind {
@@ -119,6 +120,7 @@ impl Evaluator<'_, '_> {
             TokenKind::Identifier if self.tokens[1].kind == TokenKind::OpenParen => {
                 Err(format!("`{text}` is not a macro that takes arguments"))
             }
+            TokenKind::Identifier if self.is_strict && is_used => Err(format!("`{text}` is not defined")),
             TokenKind::Identifier => Ok(false.into()),
             _ => return Err(expected("an expression", token, self.names).into()),
         };

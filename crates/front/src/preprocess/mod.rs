@@ -74,6 +74,11 @@ pub trait Dialect {
 
     /// Whether `#line N` numbers the next line N, and not N + 1.
     fn line_names_next_line(&self) -> bool;
+
+    /// Whether an undefined name in `#if`, and extra tokens after a directive, are errors, as they are in ESSL.
+    fn is_strict(&self) -> bool {
+        false
+    }
 }
 
 pub struct Output {

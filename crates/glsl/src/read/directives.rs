@@ -205,6 +205,10 @@ impl preprocess::Dialect for Directives<'_> {
         }
     }
 
+    fn is_strict(&self) -> bool {
+        self.settings.dialect.has(Feature::StrictPreprocessor)
+    }
+
     fn line_names_next_line(&self) -> bool {
         self.settings.dialect.is_es() || self.settings.dialect.version.number >= 330
     }

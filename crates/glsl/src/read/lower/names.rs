@@ -68,8 +68,9 @@ impl Lowering<'_> {
     }
 
     pub(super) fn bind(&mut self, name: Name, entity: Entity, definition: Option<DefinitionId>) {
-        if let Some(&earlier) = self.scopes.find_here(name.symbol) {
-            self.redeclared(name, earlier.span);
+        let block = || self.interface.block_spans.get(&name.symbol).copied().filter(|_| self.scopes.is_outermost());
+        if let Some(earlier) = self.scopes.find_here(name.symbol).map(|earlier| earlier.span).or_else(block) {
+            self.redeclared(name, earlier);
         }
         self.check_name(name);
         self.scopes.declare(name.symbol, Binding { entity, span: name.span, definition });

@@ -125,6 +125,8 @@ impl Lowering<'_> {
             self.runtime_marks += 1;
             if (Op::Ddx..=Op::FwidthCoarse).contains(&op) || op == Op::ImageLod {
                 self.check_derivatives(call.span);
+            } else if matches!(op, Op::BeginInterlock | Op::EndInterlock) && self.may_be_skipped() {
+                self.require(Feature::InterlocksInControlFlow, call.span);
             }
         }
         if let Some(out) = call.positions(Role::Out).next() {
@@ -172,6 +174,11 @@ impl Lowering<'_> {
         }
     }
 
+    /// Whether the code at hand is anywhere but in the straight line of `main`.
+    pub(super) fn may_be_skipped(&self) -> bool {
+        self.body.depth > 0 || self.body.has_returned || !self.is_in_main()
+    }
+
     pub(super) fn check_derivatives(&mut self, span: Span) {
         if self.dialect.stage != Stage::Fragment && self.require(Feature::ComputeDerivatives, span) {
             self.interface.first_derivative.get_or_insert(span);
@@ -189,6 +196,9 @@ impl Lowering<'_> {
         if place.space != Space::Input {
             return self
                 .fail(self.span_of(call.arguments[0].expr), "only an input, or a part of one, can be interpolated");
+        }
+        if !place.swizzle.is_empty() {
+            self.require(Feature::InterpolatedSwizzles, self.span_of(call.arguments[0].expr));
         }
         let whole = self.b.emit(op, place.ty, call.values);
         let whole = self.with_precision(whole, place.flags);

@@ -108,8 +108,7 @@ impl Lowering<'_> {
             _ if self.b.module.vulkan_memory_model => (workgroup, scope::WORKGROUP, ordered(semantics::OUTPUT)),
             _ => (workgroup, scope::INVOCATION, 0),
         };
-        let is_astray = self.body.depth > 0 || self.body.has_returned || !self.is_in_main();
-        if action == Action::Barrier && is_astray {
+        if action == Action::Barrier && self.may_be_skipped() {
             self.require(Feature::BarriersInControlFlow, call.span);
         }
         let mut operands: SmallVec<[Value; 3]> = waiting.map(|scope| self.b.u32(scope)).into_iter().collect();

@@ -12,6 +12,8 @@ use crate::read::lower::expr::Place;
 
 /// `gl_MaxPatchVertices`.
 const PATCH_VERTICES: u32 = 32;
+/// `gl_MaxClipDistances`, `gl_MaxCullDistances` and `gl_MaxTextureCoords`.
+const DISTANCES: u32 = 8;
 /// As many as every desktop driver has.
 const DRAW_BUFFERS: u32 = 8;
 
@@ -51,6 +53,18 @@ impl Lowering<'_> {
             Owner::Global(id) => &mut module.globals[id].ty,
             Owner::Local(id) => &mut module.insts[id].ty,
             Owner::Member(id, index) => &mut module.types.structs[id].members[index as usize].ty,
+        }
+    }
+
+    fn builtin_and_span(&self, owner: Owner) -> (Option<Builtin>, Span) {
+        let module = &*self.b.module;
+        match owner {
+            Owner::Global(id) => (module.globals[id].io.builtin, module.globals[id].span),
+            Owner::Local(id) => (None, module.origins[id].span),
+            Owner::Member(id, index) => {
+                let member = &module.types.structs[id].members[index as usize];
+                (member.io.builtin, member.span)
+            }
         }
     }
 
@@ -101,6 +115,14 @@ impl Lowering<'_> {
         let (needed, span) = self.arrays.open.remove(&owner).unwrap_or_default().needed;
         if let Some(count) = self.b.module.default_length(length).filter(|&count| count < needed) {
             self.fail(span, format!("the index {} is out of range, since the array gets {count} elements", needed - 1));
+        }
+        let (builtin, declared) = self.builtin_and_span(owner);
+        let is_limited = matches!(builtin, Some(Builtin::ClipDistance | Builtin::CullDistance | Builtin::Legacy));
+        if is_limited && !self.dialect.is_vulkan() && self.b.module.default_length(length) > Some(DISTANCES) {
+            self.fail(
+                if needed > DISTANCES { span } else { declared },
+                format!("this array has at most {DISTANCES} elements"),
+            );
         }
         let old = *self.owned_type(owner);
         let Some((element, _)) = self.b.module.types.as_array(old.pointee()) else { return };
@@ -156,6 +178,10 @@ impl Lowering<'_> {
                 is_per_vertex_array(self.dialect.stage, global.space, global.io.flags)
                     || global.io.builtin == Some(Builtin::SampleMask)
             });
+            let (builtin, declared) = self.builtin_and_span(owner);
+            if builtin.is_none() && !is_sized_by_stage {
+                self.require(Feature::ImplicitArraySizes, declared);
+            }
             match uses.dynamic {
                 Some(span) if is_resource && self.require(Feature::RuntimeDescriptorArrays, span) => continue,
                 Some(_) if is_frag_data => uses.needed.0 = uses.needed.0.max(DRAW_BUFFERS),

@@ -80,6 +80,7 @@ impl Lowering<'_> {
         let body =
             self.add_struct(Struct { name: Some(name.symbol), span: name.span, is_block: true, members }, definition);
         let id = self.add_block(block, body, global);
+        arrangement.into_iter().for_each(|arrangement| self.check_offsets(body, arrangement.packing));
         match arrangement {
             Some(arrangement) if self.has_unsized_members(body) => self.interface.unplaced.push((id, arrangement)),
             Some(arrangement) => self.place_block(id, arrangement),
@@ -245,6 +246,21 @@ impl Lowering<'_> {
                 }
             }
         })
+    }
+
+    /// What OpenGL asks of `offset` and `align`, beyond what any layout does.
+    fn check_offsets(&mut self, body: Type, packing: Packing) {
+        let types = &self.b.module.types;
+        let Some(id) = types.as_struct(body).filter(|_| !self.dialect.has(Feature::UnorderedOffsets)) else { return };
+        let placed = || types.structs[id].members.iter().filter(|member| member.offset.or(member.align).is_some());
+        let offsets = || placed().filter(|member| member.offset.is_some());
+        if let Some(member) = placed().next().filter(|_| matches!(packing, Packing::Shared | Packing::Packed)) {
+            self.fail(member.span, "`offset` and `align` need a block that is `std140` or `std430`");
+        } else if let Some((_, member)) =
+            offsets().zip(offsets().skip(1)).find(|(before, member)| member.offset < before.offset)
+        {
+            self.require(Feature::UnorderedOffsets, member.span);
+        }
     }
 
     fn place_block(&mut self, id: GlobalId, arrangement: Arrangement) {

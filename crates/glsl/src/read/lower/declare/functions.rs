@@ -25,6 +25,7 @@ pub(super) struct Signature {
     pub(super) definition: Option<DefinitionId>,
     /// The name, where it has a body.
     pub(super) defined_at: Option<Span>,
+    has_prototype: bool,
     /// Its calls, with their places.
     pub(super) calls: Vec<(SignatureId, Span)>,
     /// A bit for each of the first parameters that is `const`.
@@ -221,6 +222,7 @@ impl Lowering<'_> {
             function,
             definition: None,
             defined_at,
+            has_prototype: defined_at.is_none(),
             calls: Vec::new(),
             constness,
         });
@@ -254,6 +256,9 @@ impl Lowering<'_> {
         self.refer(span, self.functions.signatures[id].definition);
         if let Some((message, first)) = mistake {
             self.report(Diagnostic::error(span, message).label(first, "first declared here"));
+        }
+        if defined_at.is_none() && std::mem::replace(&mut self.functions.signatures[id].has_prototype, true) {
+            self.require(Feature::RepeatedPrototypes, span);
         }
         if defined_at.is_some() {
             self.functions.signatures[id].defined_at = defined_at;

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use shadewright_base::{Diagnostic, Id, Interner, Span, Symbol};
 use shadewright_ir::{EntryPoint, FunctionId, GlobalId, Major, Modes, Op, Scalar, Space, Stage, Type, Value};
 
 use super::blocks::Arrangement;
 use super::layouts::LayoutItem;
 use super::qualifiers::{Kinds, Qualifiers};
-use crate::language::{Keyword, LayoutKey, Packing, Sites};
+use crate::language::{Feature, Keyword, LayoutKey, Packing, Sites};
 use crate::read::directives::Settings;
 use crate::read::lower::Lowering;
 
@@ -39,9 +39,9 @@ pub(crate) struct Interface {
     pub(super) counters: BTreeMap<(u32, u32), (u32, Span)>,
     pub(super) constant_ids: FxHashMap<u32, Span>,
     pub(super) block_names: FxHashMap<(Symbol, Space), Span>,
-    pub(super) block_spans: FxHashMap<Symbol, Span>,
-    /// The built-in variables that have been redeclared.
-    pub(super) redeclared: FxHashSet<Symbol>,
+    pub(crate) block_spans: FxHashMap<Symbol, Span>,
+    /// The built-in variables that have been redeclared, with their layouts.
+    pub(super) redeclared: FxHashMap<Symbol, Vec<LayoutKey>>,
     /// The blocks that cannot be laid out until their arrays have sizes.
     pub(super) unplaced: Vec<(GlobalId, Arrangement)>,
 }
@@ -176,6 +176,9 @@ impl Lowering<'_> {
 
     /// `gl_WorkGroupSize`.
     pub(crate) fn workgroup_size(&mut self, span: Span) -> Value {
+        if !self.interface.stated.iter().any(|stated| matches!(stated.0.key, LayoutKey::LocalSize(_))) {
+            self.require(Feature::ImpliedWorkgroupSize, span);
+        }
         self.interface.size_use.get_or_insert(span);
         let size = self.fix_workgroup_size();
         self.b.emit(Op::Construct, Type::vector(Scalar::U32, 3), &size)

@@ -1,8 +1,10 @@
 //! Declaring again what exists: built-in variables and blocks, arrays that get their size, and `invariant x;`.
 
 use shadewright_base::{Diagnostic, List, Span};
+use shadewright_front::syntax::Name;
 use shadewright_ir::{Builtin, Flags, Global, Io, IoFlags, Length, Member, Space, Struct, Type};
 
+use super::layouts::Layouts;
 use super::qualifiers::{Kinds, Qualifiers};
 use super::variables::Declared;
 use crate::language::{Feature, Keyword, LayoutKey, Sites, Source};
@@ -67,20 +69,36 @@ impl Lowering<'_> {
         };
         let layouts = self.layouts(qualifiers, site, "this built-in variable");
         layouts.0.iter().for_each(|item| self.set_mode(item, false));
-        if let (Some(used), Some(item)) = (first_use, layouts.0.first())
-            && self.interface.redeclared.insert(name.symbol)
-        {
-            self.report(
-                Diagnostic::error(item.span, "this must come before the variable is used").label(used, "used here"),
-            );
+        let is_redeclarable = place.member.is_some() || !place.ty.is_numeric() || !(site - Sites::OUT).is_empty();
+        if storage.is_none() || !(is_redeclarable || matches!(row.source, Source::Builtin(Builtin::Legacy))) {
+            self.require(Feature::AnyBuiltinRedeclared, name.span);
         }
-        self.interface.redeclared.insert(name.symbol);
+        if site.intersects(Sites::FRAG_COORD | Sites::FRAG_DEPTH) {
+            self.check_convention(name, &layouts, first_use);
+        }
         let stated = self.stage_io(qualifiers, &layouts, row.space, None);
         if let Some(global) = place.root.as_global().filter(|_| stated.feedback_offset.is_some()) {
             self.b.module.globals[global].io.feedback_buffer = stated.feedback_buffer;
         }
         self.qualify(&place, qualifiers, |io| io.feedback_offset = stated.feedback_offset.or(io.feedback_offset));
         true
+    }
+
+    /// The layout of `gl_FragCoord` or `gl_FragDepth` is stated before any use, and always alike.
+    fn check_convention(&mut self, name: Name, layouts: &Layouts, first_use: Option<Span>) {
+        let keys: Vec<LayoutKey> = layouts.0.iter().map(|item| item.key).collect();
+        let is_alike = |earlier: &[LayoutKey]| {
+            keys.iter().all(|key| earlier.contains(key)) && earlier.iter().all(|key| keys.contains(key))
+        };
+        let (message, label) = match self.interface.redeclared.get(&name.symbol) {
+            Some(earlier) if is_alike(earlier) => return,
+            Some(_) => ("this differs from an earlier redeclaration", "first declared here"),
+            None => ("this must come before the variable is used", "used here"),
+        };
+        if let Some(earlier) = first_use {
+            self.report(Diagnostic::error(name.span, message).label(earlier, label));
+        }
+        self.interface.redeclared.insert(name.symbol, keys);
     }
 
     /// Adds qualifiers to the variable or member that a name stands for.

@@ -4,10 +4,13 @@ use shadewright_base::{Diagnostic, Span};
 use shadewright_interface::is_per_vertex_array;
 use shadewright_ir::{FeedbackStride, Global, Io, IoFlags, Modes, Scalar, Space, Stage, Type, TypeKind};
 
-use super::layouts::Layouts;
+use super::layouts::{LayoutItem, Layouts};
 use super::qualifiers::{Kinds, Qualifiers};
 use crate::language::{Feature, Keyword, LayoutKey, Sites};
 use crate::read::lower::Lowering;
+
+/// `gl_MaxTransformFeedbackBuffers`.
+const FEEDBACK_BUFFERS: u32 = 4;
 
 fn scalar_of(kind: TypeKind) -> Option<Scalar> {
     match kind {
@@ -91,6 +94,9 @@ impl Lowering<'_> {
         if space != Space::Output {
             return io;
         }
+        if let Some(item) = layouts.item(LayoutKey::Index).filter(|_| io.location.is_none()) {
+            self.fail(item.span, "`index` needs a `location` beside it");
+        }
         let inherited =
             block.map_or((self.interface.feedback_buffer, self.interface.stream), |io| (io.feedback_buffer, io.stream));
         let stated = [LayoutKey::FeedbackBuffer, LayoutKey::Stream].map(|key| layouts.item(key));
@@ -109,6 +115,10 @@ impl Lowering<'_> {
 
     /// Any `xfb_` qualifier makes the shader one that captures.
     pub(super) fn note_feedback(&mut self, layouts: &Layouts, buffer: Option<u32>) {
+        let is_past = |item: &&LayoutItem| item.value >= FEEDBACK_BUFFERS && !self.dialect.is_vulkan();
+        if let Some(item) = layouts.item(LayoutKey::FeedbackBuffer).filter(is_past) {
+            self.fail(item.span, format!("there are only {FEEDBACK_BUFFERS} transform feedback buffers"));
+        }
         let entry = &mut self.interface.entry;
         for item in &layouts.0 {
             if matches!(item.key, LayoutKey::FeedbackBuffer | LayoutKey::FeedbackOffset | LayoutKey::FeedbackStride) {

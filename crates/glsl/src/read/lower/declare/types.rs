@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use shadewright_base::index::{DefinitionId, DefinitionKind};
 use shadewright_base::{List, Span, limits};
-use shadewright_front::syntax::Name;
+use shadewright_front::syntax::{BinaryOp, ExprKind, Name};
 use shadewright_ir::{Length, Member, Struct, Type, TypeKind};
 
 use super::qualifiers::{Kinds, Qualifiers};
@@ -65,7 +65,11 @@ impl Lowering<'_> {
 
     fn array_length(&mut self, size: &Size) -> Option<Length> {
         let Some(expr) = size.length else { return Some(Length::Runtime) };
-        let (value, is_constant) = self.constant(|this| this.value(expr));
+        let (value, mut is_constant) = self.constant(|this| this.value(expr));
+        if let ExprKind::Binary(BinaryOp::Comma, first, _) = self.unit.tree.exprs[expr].kind {
+            // Even where a comma can be constant, it needs parentheses here.
+            is_constant &= self.span_of(first).start != self.span_of(expr).start;
+        }
         let module = &*self.b.module;
         let default = module.default_value(value).and_then(|default| module.constants.as_number(default));
         let count = default.filter(|number| is_constant && number.scalar.is_integer()).map(|number| number.integer());

@@ -29,6 +29,8 @@ impl Lowering<'_> {
         if declarators.is_empty() {
             if base == Type::ATOMIC_COUNTER {
                 self.counter_defaults(qualifiers);
+            } else if qualifiers.kinds.contains(Kinds::PRECISION) {
+                self.declared_flags(qualifiers.flags, base, spec.span);
             }
             return;
         }
@@ -152,9 +154,6 @@ impl Lowering<'_> {
 
     fn global(&mut self, mut declared: Declared<'_>) -> Entity {
         let Declared { name, qualifiers, .. } = declared;
-        if let Some(&earlier) = self.interface.block_spans.get(&name.symbol) {
-            self.redeclared(name, earlier);
-        }
         let Some(space) = self.global_space(qualifiers) else { return Entity::Value(self.error) };
         if space != Space::Uniform {
             self.check_not_opaque(&mut declared);

@@ -201,6 +201,7 @@ impl Lowering<'_> {
         let (unit, span) = (self.unit, self.span_of(id));
         let ExprKind::List(items) = unit.tree.exprs[id].kind else {
             let value = self.value(id);
+            self.warn_of_lost_digits(id, ty);
             return self.fit(value, ty, span);
         };
         let items = &unit.tree.expr_lists[items];

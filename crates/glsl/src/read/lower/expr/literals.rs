@@ -1,7 +1,8 @@
 //! Numbers as they are written.
 
-use shadewright_base::{Span, Symbol};
-use shadewright_ir::{Number, Scalar, Value};
+use shadewright_base::{Diagnostic, Span, Symbol};
+use shadewright_front::syntax::{Expr, ExprId, ExprKind};
+use shadewright_ir::{Number, Scalar, Type, Value};
 
 use crate::language::Feature;
 use crate::read::lower::Lowering;
@@ -65,6 +66,20 @@ impl Lowering<'_> {
     #[inline]
     pub(super) fn number(&mut self, text: Symbol, span: Span) -> Value {
         self.literals[text].unwrap_or_else(|| self.new_number(text, span))
+    }
+
+    /// A literal is a `float` unless it says otherwise, even where it initializes a `double`.
+    #[inline]
+    pub(super) fn warn_of_lost_digits(&mut self, id: ExprId, ty: Type) {
+        let Expr { kind: ExprKind::Number(text), span, .. } = self.unit.tree.exprs[id] else { return };
+        if ty == Type::scalar(Scalar::F64)
+            && let (Ok(wide), Ok(narrow)) = (self.text(text).parse::<f64>(), self.text(text).parse::<f32>())
+            && self.text(text).contains('.')
+            && narrow.to_string().parse() != Ok(wide)
+        {
+            let warning = Diagnostic::warning(span, "this literal is a `float`, so its last digits are lost");
+            self.diagnostics.push(warning.fix("make it a `double`", span.after(), "lf"));
+        }
     }
 
     fn new_number(&mut self, text: Symbol, span: Span) -> Value {

@@ -87,7 +87,10 @@ impl Lowering<'_> {
     pub(super) fn name(&mut self, name: Name) -> Operand {
         match self.resolve(name) {
             Some(Entity::Variable(variable)) => Operand::Place(self.place_of(variable)),
-            Some(Entity::Value(value)) => value.into(),
+            Some(Entity::Value(value)) => {
+                self.runtime_marks += u32::from(!self.b.module.is_specializable(value));
+                value.into()
+            }
             Some(_) => self.misused(name, Wanted::Value).into(),
             None => self.builtin_variable(name).unwrap_or_else(|| self.unknown(name, Wanted::Value).into()),
         }
