@@ -205,6 +205,11 @@ impl<T: Copy> Pool<T> {
         list
     }
 
+    /// The items of all lists.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.items.iter_mut()
+    }
+
     pub fn reserve(&mut self, more: usize) {
         self.items.reserve(more);
     }

@@ -12,6 +12,7 @@ mod feedback;
 mod free;
 mod layout;
 mod locations;
+pub mod opengl;
 mod rays;
 
 use shadewright_base::Diagnostics;

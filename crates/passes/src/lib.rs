@@ -3,23 +3,33 @@
 //!
 //! This crate is internal and promises no stable API. Use the `shadewright` crate.
 
+mod apis;
 mod arguments;
 mod comparisons;
 mod flags;
+mod functions;
+mod handles;
 mod indexing;
 mod matrices;
 mod non_uniform;
+mod opengl;
+mod places;
 mod precise;
 mod rewrite;
 mod specialize;
+mod vertices;
+mod vulkan;
 mod widths;
 
+pub use apis::{Stop, prepare_for_opengl, prepare_for_vulkan};
 pub use arguments::copy_arguments;
 pub use comparisons::expand_comparisons;
 pub use indexing::index_through_variables;
 pub use matrices::{split_matrix_operations, split_matrix_selects};
 pub use non_uniform::spread_non_uniform;
+pub use opengl::*;
 pub use precise::spread_precise;
 pub use rewrite::TooLarge;
 pub use specialize::specialize_pointer_parameters;
+pub use vulkan::*;
 pub use widths::compute_in_32_bits;

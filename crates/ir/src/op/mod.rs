@@ -182,6 +182,8 @@ pub mod semantics {
     pub const ACQUIRE_RELEASE: u32 = 0x8;
     pub const BUFFER: u32 = 0x40;
     pub const WORKGROUP: u32 = 0x100;
+    /// OpenGL's atomic counters.
+    pub const COUNTER: u32 = 0x400;
     pub const IMAGE: u32 = 0x800;
     pub const OUTPUT: u32 = 0x1000;
     pub const MAKE_AVAILABLE: u32 = 0x2000;

@@ -3,20 +3,32 @@
 mod memory_model;
 
 use shadewright_base::Diagnostics;
-use shadewright_ir::Module;
-use shadewright_passes as passes;
+use shadewright_ir::{Module, Space};
+use shadewright_passes::{self as passes, Stop};
 
 use crate::{Options, Version};
 
-/// Rewrites all that SPIR-V for Vulkan cannot say. It fails only if the module grows past the limit on instructions.
+/// Rewrites all that SPIR-V cannot say, and numbers what it needs numbered.
 pub fn raise(module: &mut Module, options: &Options, diagnostics: &mut Diagnostics) {
-    shadewright_interface::assign(module, diagnostics);
-    if let Err(too_large) = run_passes(module, options) {
-        diagnostics.push(too_large.into());
+    let prepare = if options.is_for_opengl { prepare_for_opengl } else { passes::prepare_for_vulkan };
+    if let Err(stop) = prepare(module, diagnostics).and_then(|()| Ok(run_passes(module, options)?)) {
+        stop.report(diagnostics);
     }
 }
 
+fn prepare_for_opengl(module: &mut Module, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
+    passes::remove_fixed_function(module, diagnostics)?;
+    passes::make_plain_uniforms(module, &[Space::PushConstant], diagnostics)?;
+    Stop::if_refused(diagnostics)?;
+    passes::declare_fragment_outputs(module);
+    passes::prepare_for_opengl(module, true, diagnostics)?;
+    shadewright_interface::opengl::assign(module, diagnostics);
+    shadewright_interface::assign(module, diagnostics);
+    Stop::if_refused(diagnostics)
+}
+
 fn run_passes(module: &mut Module, options: &Options) -> Result<(), passes::TooLarge> {
+    passes::narrow_shadow_lookups(module)?;
     passes::specialize_pointer_parameters(module)?;
     passes::copy_arguments(module)?;
     passes::index_through_variables(module)?;

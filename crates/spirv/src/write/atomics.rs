@@ -1,6 +1,6 @@
 //! Atomic operations and barriers.
 
-use shadewright_ir::{Inst, Memory, Op, Scalar, Type, Value, semantics};
+use shadewright_ir::{CounterOp, Inst, Memory, Op, Scalar, Type, Value, scope, semantics};
 use spirv::{Capability, Op as Spv, Word};
 
 use super::Writer;
@@ -30,6 +30,38 @@ impl Writer<'_> {
         self.emit_gathered(opcode, ty, mark)
     }
 
+    /// An operation on one of OpenGL's atomic counters.
+    pub(super) fn counter(&mut self, op: CounterOp, operands: &[Value]) -> Word {
+        let opcode = match op {
+            CounterOp::Load => Spv::AtomicLoad,
+            CounterOp::Increment => Spv::AtomicIIncrement,
+            CounterOp::Decrement => Spv::AtomicIDecrement,
+            CounterOp::Add => Spv::AtomicIAdd,
+            CounterOp::Subtract => Spv::AtomicISub,
+            CounterOp::Min => Spv::AtomicUMin,
+            CounterOp::Max => Spv::AtomicUMax,
+            CounterOp::And => Spv::AtomicAnd,
+            CounterOp::Or => Spv::AtomicOr,
+            CounterOp::Xor => Spv::AtomicXor,
+            CounterOp::Exchange => Spv::AtomicExchange,
+            CounterOp::CompareExchange => Spv::AtomicCompareExchange,
+        };
+        if op.data_count() > 0 {
+            self.require(Capability::AtomicStorageOps);
+        }
+        let mark = self.gather(&operands[..1]);
+        let ordering = [self.memory_scope(scope::DEVICE), self.u32(0), self.u32(0)];
+        self.operands.extend(&ordering[..if op == CounterOp::CompareExchange { 3 } else { 2 }]);
+        operands[1..].iter().rev().for_each(|&value| _ = self.gather(&[value]));
+        let ty = self.ty(Type::U32);
+        let old = self.emit_gathered(opcode, ty, mark);
+        if op != CounterOp::Decrement {
+            return old;
+        }
+        let one = self.u32(1);
+        self.emit(Spv::ISub, Type::U32, &[old, one])
+    }
+
     pub(super) fn barrier(&mut self, operands: &[Value]) {
         let mark = self.operands.len();
         let (execution, ordering) = operands.split_at(operands.len() - 2);
@@ -54,6 +86,9 @@ impl Writer<'_> {
     fn gather_ordering(&mut self, ordering: &[Value], more: u32) {
         for (position, &value) in ordering.iter().enumerate() {
             let number = self.known_ordering(value);
+            if number & semantics::COUNTER != 0 {
+                self.require(Capability::AtomicStorage);
+            }
             let id = if position == 0 { self.memory_scope(number) } else { self.u32(number | more) };
             self.operands.push(id);
         }

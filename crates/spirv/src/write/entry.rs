@@ -161,7 +161,7 @@ impl Writer<'_> {
             default(Modes::CLOCKWISE | Modes::COUNTERCLOCKWISE, Modes::COUNTERCLOCKWISE);
         }
         let implied = [
-            (entry.stage == Stage::Fragment, Mode::OriginUpperLeft),
+            (entry.stage == Stage::Fragment && !modes.contains(Modes::ORIGIN_LOWER_LEFT), Mode::OriginUpperLeft),
             (self.entry.replaces_depth, Mode::DepthReplacing),
             (self.entry.replaces_stencil, Mode::StencilRefReplacingEXT),
         ];
@@ -170,8 +170,9 @@ impl Writer<'_> {
         }
         for flag in modes {
             match flag {
-                Modes::ORIGIN_LOWER_LEFT => _ = self.refuse("in Vulkan, the origin of fragments is the upper left"),
-                Modes::PIXEL_CENTER_INTEGER => _ = self.refuse("in Vulkan, the centers of pixels are not integers"),
+                Modes::PIXEL_CENTER_INTEGER if !self.options.is_for_opengl => {
+                    _ = self.refuse("in Vulkan, the centers of pixels are not integers")
+                }
                 Modes::MAXIMAL_RECONVERGENCE => self.require_extension("SPV_KHR_maximal_reconvergence", NEVER),
                 Modes::SUBGROUP_UNIFORM_CONTROL_FLOW => {
                     self.require_extension("SPV_KHR_subgroup_uniform_control_flow", NEVER);
@@ -237,6 +238,8 @@ fn execution_mode(flag: Modes) -> Option<(Mode, Capability)> {
         Modes::DEPTH_GREATER => (Mode::DepthGreater, Shader),
         Modes::DEPTH_LESS => (Mode::DepthLess, Shader),
         Modes::DEPTH_UNCHANGED => (Mode::DepthUnchanged, Shader),
+        Modes::ORIGIN_LOWER_LEFT => (Mode::OriginLowerLeft, Shader),
+        Modes::PIXEL_CENTER_INTEGER => (Mode::PixelCenterInteger, Shader),
         Modes::POINT_MODE => (Mode::PointMode, Tessellation),
         Modes::CLOCKWISE => (Mode::VertexOrderCw, Tessellation),
         Modes::COUNTERCLOCKWISE => (Mode::VertexOrderCcw, Tessellation),

@@ -112,6 +112,7 @@ fn standalone_extension_of(capability: Capability) -> Option<&'static str> {
     use Capability::*;
     Some(match capability {
         SubgroupBallotKHR => "SPV_KHR_shader_ballot",
+        AtomicStorageOps => "SPV_KHR_shader_atomic_counter_ops",
         SubgroupVoteKHR => "SPV_KHR_subgroup_vote",
         GroupNonUniformRotateKHR => "SPV_KHR_subgroup_rotate",
         QuadControlKHR => "SPV_KHR_quad_control",

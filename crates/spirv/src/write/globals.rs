@@ -79,10 +79,11 @@ impl Writer<'_> {
         let form = form_of(module, id);
         let pointee = self.ty_in(global.ty, form);
         self.require_storage(global.ty, global.space, global.layout.is_some());
-        let pointer = self.pointer_type(global.space, pointee);
+        let class = self.class_of(global.space, global.ty);
+        let pointer = self.pointer_in_class(class, pointee);
         let initializer = self.initializer(global, pointee);
         let variable = self.fresh();
-        let head = [pointer, variable, self.storage_class(global.space) as Word];
+        let head = [pointer, variable, class as Word];
         self.declarations.push_parts(Spv::Variable, &head, initializer.as_slice());
 
         match global.name {
@@ -122,8 +123,13 @@ impl Writer<'_> {
     }
 
     fn decorate_resource(&mut self, variable: Word, global: &Global) {
-        self.decorate(variable, Decoration::DescriptorSet, &[global.set.unwrap_or(0)]);
-        self.decorate(variable, Decoration::Binding, &[global.binding.unwrap_or(0)]);
+        if self.options.is_for_opengl {
+            self.decorate_some(variable, Decoration::Location, global.io.location);
+            self.decorate_some(variable, Decoration::Offset, global.offset);
+        } else {
+            self.decorate(variable, Decoration::DescriptorSet, &[global.set.unwrap_or(0)]);
+        }
+        self.decorate_some(variable, Decoration::Binding, global.binding);
         self.decorate_some(variable, Decoration::InputAttachmentIndex, global.attachment);
         if global.space == Space::Storage || self.is_storage_image(global.ty) {
             self.decorate_memory(variable.into(), global.memory);
@@ -133,7 +139,7 @@ impl Writer<'_> {
             if length == Length::Runtime {
                 self.require(Capability::RuntimeDescriptorArray);
             }
-            if types.as_array(element).is_some() {
+            if types.as_array(element).is_some() && !self.options.is_for_opengl {
                 self.refuse("in Vulkan, an array of resources has only one dimension");
             }
         }

@@ -47,6 +47,7 @@ impl Writer<'_> {
             Dim::Buffer => self.require(by_use(SampledBuffer, ImageBuffer)),
             Dim::Cube if image.arrayed => self.require(by_use(SampledCubeArray, ImageCubeArray)),
             Dim::Subpass => self.require(InputAttachment),
+            Dim::Rect if self.options.is_for_opengl => self.require(by_use(SampledRect, ImageRect)),
             Dim::Rect => _ = self.refuse("Vulkan has no rectangle textures"),
             _ if image.storage && image.multisampled => {
                 self.require(StorageImageMultisample);

@@ -134,6 +134,7 @@ impl Writer<'_> {
             | AtomicXor
             | AtomicExchange
             | AtomicCompareExchange => return self.atomic(inst, operands),
+            Counter => return self.counter(inst.counter_op(), operands),
             ControlBarrier | MemoryBarrier => self.barrier(operands),
             op if (SubgroupElect..=QuadAny).contains(&op) => return self.subgroup_operation(inst, operands),
             _ => return self.stage_operation(inst, operands),

@@ -120,7 +120,7 @@ impl Writer<'_> {
             return place.root;
         }
         let pointee = self.ty_in(place.ty, place.form);
-        let (ty, id) = (self.pointer_type(place.space, pointee), self.fresh());
+        let (ty, id) = (self.pointer_in_class(self.class_of(place.space, place.ty), pointee), self.fresh());
         self.body.push_parts(Spv::AccessChain, &[ty, id, place.root], &self.places.indices[start..end]);
         if place.is_non_uniform {
             self.decorate_non_uniform(id);

@@ -105,7 +105,17 @@ impl Writer<'_> {
     }
 
     pub(super) fn pointer_type(&mut self, space: Space, pointee: Word) -> Word {
-        let class = self.storage_class(space);
+        self.pointer_in_class(self.storage_class(space), pointee)
+    }
+
+    /// The storage class of a variable, or of a part of one, that has the type `ty`.
+    #[inline]
+    pub(super) fn class_of(&self, space: Space, ty: Type) -> StorageClass {
+        let is_counters = space == Space::Handle && self.module.types.innermost(ty) == Type::ATOMIC_COUNTER;
+        if is_counters { StorageClass::AtomicCounter } else { self.storage_class(space) }
+    }
+
+    pub(super) fn pointer_in_class(&mut self, class: StorageClass, pointee: Word) -> Word {
         *self.types.pointers.entry((class, pointee)).or_insert_with(|| {
             self.next_id += 1;
             self.declarations.push(Spv::TypePointer, &[self.next_id - 1, class as Word, pointee]);
@@ -228,8 +238,8 @@ impl Writer<'_> {
             TypeKind::Error => self.refuse("a module with errors cannot be written"),
             TypeKind::Scalar(_) | TypeKind::Vector { .. } | TypeKind::Matrix { .. } => self.ty(ty),
             TypeKind::Pointer { pointee, space } => {
-                let pointee = self.ty(pointee);
-                self.pointer_type(space, pointee)
+                let (class, pointee) = (self.class_of(space, pointee), self.ty(pointee));
+                self.pointer_in_class(class, pointee)
             }
             TypeKind::Array { element, length } => self.declare_array(ty, element, length, form),
             TypeKind::Struct(id) => self.declare_struct(ty, id, form),
@@ -254,7 +264,10 @@ impl Writer<'_> {
                 self.require_rays();
                 self.declare_type(Spv::TypeAccelerationStructureKHR, &[])
             }
-            TypeKind::AtomicCounter => self.refuse("atomic counters in SPIR-V are not supported yet"),
+            TypeKind::AtomicCounter => {
+                self.require(Capability::AtomicStorage);
+                self.ty(Type::U32)
+            }
             TypeKind::RayQuery => {
                 self.require(Capability::RayQueryKHR);
                 self.declare_type(Spv::TypeRayQueryKHR, &[])

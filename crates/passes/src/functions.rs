@@ -1,0 +1,111 @@
+//! Copies and removes whole functions.
+
+use rustc_hash::FxHashMap;
+use shadewright_base::{Id, IdVec};
+use shadewright_ir::{
+    Builder, ConstructId, Event, FunctionId, Immediate, Inst, InstId, Module, Op, Param, Type, Value, Walker,
+};
+use smallvec::SmallVec;
+
+use crate::rewrite::{TooLarge, check_size};
+
+/// Adds a copy of a function. For each parameter in turn, `adapt` adds the copy's own to the list, may start its body,
+/// and gives the value that stands for the original's.
+pub(crate) fn copy_function(
+    module: &mut Module,
+    original: FunctionId,
+    mut adapt: impl FnMut(&mut Builder<'_>, usize, Param, &mut Vec<Param>) -> Value,
+) -> Result<FunctionId, TooLarge> {
+    let mut function = module.functions[original].clone();
+    let mut insts = FxHashMap::<InstId, Value>::default();
+    let mut constructs = FxHashMap::<ConstructId, ConstructId>::default();
+    let mut builder = Builder::new(module);
+    builder.span = function.span;
+    let (body, mut open) = (builder.open(), Vec::new());
+    for (position, param) in std::mem::take(&mut function.params).into_iter().enumerate() {
+        insts.insert(param.inst, adapt(&mut builder, position, param, &mut function.params));
+    }
+    let mut walker = Walker::new(function.body);
+    while let Some(event) = walker.next(builder.module) {
+        let module = &mut *builder.module;
+        match event {
+            Event::Inst(id) => {
+                let mut inst = module[id];
+                if inst.op.owns_construct() {
+                    let copy = module.constructs.push(module.constructs[inst.construct()].clone());
+                    constructs.insert(inst.construct(), copy);
+                }
+                if inst.op.row().immediate == Immediate::Construct {
+                    inst.immediate = constructs[&inst.construct()].index() as u32;
+                }
+                let copied = |&value: &Value| value.as_inst().and_then(|id| insts.get(&id)).copied().unwrap_or(value);
+                let operands: SmallVec<[Value; 8]> = module.operands_of(id).iter().map(copied).collect();
+                inst.ty = result_type(module, &inst, &operands);
+                inst.operands = module.operands.add(&operands);
+                let copy = module.add_inst(inst, module.origins[id]);
+                insts.insert(id, copy.into());
+                builder.append(copy);
+                check_size(&builder)?;
+            }
+            Event::Enter(..) => open.push(builder.open()),
+            Event::Leave(owner, number) => {
+                let construct = constructs[&module[owner].construct()];
+                if let Some(region) = open.pop() {
+                    builder.module.constructs[construct].regions[number] = builder.close(region);
+                }
+            }
+            Event::End(_) => {}
+        }
+    }
+    function.body = builder.close(body);
+    Ok(module.functions.push(function))
+}
+
+/// The type of an instruction whose operands may have new types.
+fn result_type(module: &Module, inst: &Inst, operands: &[Value]) -> Type {
+    let Some(first) = operands.first().map(|&operand| module.type_of(operand)) else { return inst.ty };
+    match (inst.op, first.space()) {
+        (Op::Let, _) => first,
+        (Op::Load, _) => first.pointee(),
+        (Op::Access, Some(space)) => {
+            let part = |ty, &index: &Value| module.types.part(ty, module.as_u32(index).unwrap_or(0)).unwrap_or(ty);
+            operands[1..].iter().fold(first.pointee(), part).pointer(space)
+        }
+        _ => inst.ty,
+    }
+}
+
+/// Adds to a list a parameter that is like another, but of the type `ty`.
+pub(crate) fn copy_param(module: &mut Module, param: Param, ty: Type, params: &mut Vec<Param>) -> Value {
+    let inst = module.add_inst(Inst { ty, ..module[param.inst] }, module.origins[param.inst]);
+    params.push(Param { inst, ..param });
+    inst.into()
+}
+
+/// Keeps only these functions, in this order. They call no others. All ids of functions change.
+pub(crate) fn keep_functions(module: &mut Module, kept: impl IntoIterator<Item = FunctionId>) {
+    let old = std::mem::take(&mut module.functions);
+    let mut new_ids = IdVec::filled(FunctionId::from_index(0), old.len());
+    for id in kept {
+        new_ids[id] = module.functions.push(old[id].clone());
+    }
+    for call in module.insts.iter_mut().filter(|inst| inst.op == Op::Call) {
+        call.immediate = new_ids[call.callee()].index() as u32;
+    }
+    module.entry_points.iter_mut().for_each(|entry| entry.function = new_ids[entry.function]);
+    module.setup = module.setup.map(|setup| new_ids[setup]);
+}
+
+/// Removes the functions that no entry point reaches.
+pub(crate) fn remove_uncalled(module: &mut Module) {
+    let mut is_reached = IdVec::filled(false, module.functions.len());
+    let mut pending: Vec<FunctionId> =
+        module.entry_points.iter().map(|entry| entry.function).chain(module.setup).collect();
+    while let Some(function) = pending.pop() {
+        if !std::mem::replace(&mut is_reached[function], true) {
+            let calls = module.walk(module.functions[function].body).filter(|&id| module[id].op == Op::Call);
+            pending.extend(calls.map(|call| module[call].callee()));
+        }
+    }
+    keep_functions(module, is_reached.ids().filter(|&id| is_reached[id]));
+}

@@ -1,0 +1,28 @@
+//! The numbers of vertices and instances, which each API counts in its own way.
+
+use shadewright_ir::{Builtin, Module, Op, Stage};
+
+use crate::places::{Successors, builtin_input, globals_where, redirect};
+use crate::rewrite::{Outcome, TooLarge};
+
+/// Reads one built-in input of vertex shaders from another, with the base instance added or subtracted if `base` says so.
+pub(crate) fn read_instead(
+    module: &mut Module,
+    old: Builtin,
+    (new, name): (Builtin, &str),
+    base: Option<Op>,
+) -> Result<(), TooLarge> {
+    let mut successors = Successors::default();
+    for id in globals_where(module, |global| global.io.builtin == Some(old)) {
+        let inputs = [(new, name)].into_iter().chain(base.map(|_| (Builtin::BaseInstance, "gl_BaseInstance")));
+        let ty = module.globals[id].ty;
+        successors.insert(
+            id,
+            inputs.map(|(builtin, name)| builtin_input(module, Stage::Vertex, builtin, name, ty)).collect(),
+        );
+    }
+    redirect(module, &successors, |builder, used| {
+        let values: Vec<_> = successors[&used.global].iter().map(|&input| builder.load(input.into())).collect();
+        Outcome::Replace(base.map_or(values[0], |op| builder.emit(op, builder.type_of(values[0]), &values)))
+    })
+}

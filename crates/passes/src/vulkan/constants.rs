@@ -1,0 +1,35 @@
+//! Specialization constants, for targets in which nothing is specialized.
+
+use shadewright_ir::{Module, Op, Value};
+
+/// Makes each specialization constant, and all that is computed from them, a named constant with its default value.
+pub fn freeze_specialization(module: &mut Module) {
+    if !module.may_use(Op::SpecConstant) {
+        return;
+    }
+    for id in module.prelude().to_vec() {
+        if let Some(default) = module.default_value(id.into()) {
+            let operands = module.operands.add(&[default.into()]);
+            let inst = &mut module.insts[id];
+            (inst.op, inst.immediate, inst.operands) = (Op::Let, 0, operands);
+        }
+    }
+    // Only a name that is the user's own is worth reading, and a name is given only to a bare constant.
+    for id in module.insts.ids() {
+        let inst = module[id];
+        for position in 0..inst.operands.len() {
+            let operand = module.operands[inst.operands][position];
+            if inst.op == Op::Let || operand.as_inst().is_some_and(|used| module.origins[used].name.is_none()) {
+                module.operands[inst.operands][position] = bare(module, operand);
+            }
+        }
+    }
+    for index in 0..module.entry_points.len() {
+        let size = module.entry_points[index].workgroup_size;
+        module.entry_points[index].workgroup_size = size.map(|size| size.map(|extent| bare(module, extent)));
+    }
+}
+
+fn bare(module: &Module, value: Value) -> Value {
+    module.as_const(value).map_or(value, Value::from)
+}

@@ -1,0 +1,151 @@
+//! Combines textures with their samplers, and makes textures of subpass inputs.
+
+use rustc_hash::FxHashMap;
+use shadewright_base::{Diagnostic, Diagnostics};
+use shadewright_ir::{
+    Builder, Builtin, Dim, Global, GlobalId, Image, ImageOperands, InstId, Module, Op, Scalar, Stage, Type, TypeKind,
+    Types, Value,
+};
+
+use crate::flags::with_flags;
+use crate::handles::bind_handle_parameters;
+use crate::places::{
+    Namer, Path, Successors, access, builtin_input, globals_where, locate, replace_globals, set_operand, spell,
+    with_innermost,
+};
+use crate::rewrite::{Outcome, TooLarge, operands_of, rewrite};
+
+/// Gives each pair of a texture and a sampler that are used together a combined sampler, named `texture_sampler`. A
+/// texture that is used alone, or not at all, becomes one under its own name. So does a subpass input, which is then
+/// fetched at the fragment's pixel. The first that is made of a texture takes its binding, and the others have none.
+pub fn combine_samplers(module: &mut Module, diagnostics: &mut Diagnostics) -> Result<(), TooLarge> {
+    bind_handle_parameters(module, is_separate)?;
+    let separate = globals_where(module, |global| is_separate(&module.types, global.ty));
+    if separate.is_empty() {
+        return Ok(());
+    }
+    let successors = separate.iter().map(|&id| (id, Vec::new())).collect();
+    let mut pairs = Pairs { namer: Namer::new(module), known: FxHashMap::default(), successors };
+    let mut position = None;
+    rewrite(module, |builder, id| {
+        let (inst, operands) = (builder.module[id], operands_of(builder, id));
+        if is_separate(&builder.module.types, inst.ty.pointee()) {
+            return Outcome::Handled;
+        }
+        let is_of_texture = operands.first().is_some_and(|&it| is_separate(&builder.module.types, builder.type_of(it)));
+        match is_of_texture.then(|| pairs.load(builder, id)) {
+            None => Outcome::Keep,
+            Some(Some(combined)) if inst.op == Op::Combine => Outcome::Replace(combined),
+            Some(Some(combined)) if inst.op == Op::ImageRead => {
+                Outcome::Replace(fetch_pixel(builder, id, combined, &mut position))
+            }
+            Some(Some(combined)) => {
+                set_operand(builder, id, 0, combined);
+                Outcome::Keep
+            }
+            Some(None) => {
+                let message = "OpenGL combines each texture with a sampler, so the sampler needs a constant index";
+                diagnostics.push(Diagnostic::error(builder.span, message));
+                Outcome::Keep
+            }
+        }
+    })?;
+    for texture in separate {
+        if let Some(ty) = alone(module, texture).filter(|_| pairs.successors[&texture].is_empty()) {
+            pairs.global(module, Pair { texture, sampler: None, ty });
+        }
+    }
+    replace_globals(module, &pairs.successors);
+    Ok(())
+}
+
+/// Whether it is a texture without a sampler, a sampler, a subpass input, or an array of those.
+fn is_separate(types: &Types, ty: Type) -> bool {
+    match types.kind(types.innermost(ty)) {
+        TypeKind::Image(image) => !image.storage || image.dim == Dim::Subpass,
+        kind => matches!(kind, TypeKind::Sampler { .. }),
+    }
+}
+
+/// The type of a texture that is combined with no sampler in particular.
+fn alone(module: &mut Module, texture: GlobalId) -> Option<Type> {
+    let image = module.types.as_image(module.types.innermost(module.globals[texture].ty))?;
+    let dim = if image.dim == Dim::Subpass { Dim::D2 } else { image.dim };
+    Some(module.types.intern(TypeKind::SampledImage(Image { dim, storage: false, depth: false, ..image })))
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Pair {
+    texture: GlobalId,
+    /// With its indices.
+    sampler: Option<(GlobalId, Vec<u32>)>,
+    ty: Type,
+}
+
+struct Pairs {
+    namer: Namer,
+    known: FxHashMap<Pair, GlobalId>,
+    successors: Successors,
+}
+
+impl Pairs {
+    /// The combined sampler for an instruction that takes a texture, unless its sampler is chosen at run time.
+    fn load(&mut self, builder: &mut Builder<'_>, id: InstId) -> Option<Value> {
+        let (inst, operands) = (builder.module[id], operands_of(builder, id));
+        let module = &mut *builder.module;
+        let (texture, path) = origin(module, operands[0])?;
+        let pair = if inst.op == Op::Combine {
+            let (sampler, indices) = origin(module, operands[1])?;
+            let indices = indices.iter().map(|&index| module.as_u32(index)).collect::<Option<_>>()?;
+            Pair { texture, sampler: Some((sampler, indices)), ty: inst.ty }
+        } else {
+            Pair { texture, sampler: None, ty: alone(module, texture)? }
+        };
+        let (combined, flags) = (self.global(module, pair), module.flags_of(operands[0]).precision());
+        let pointer = access(builder, combined, &path);
+        Some(with_flags(builder, flags, |builder| builder.load(pointer)))
+    }
+
+    fn global(&mut self, module: &mut Module, pair: Pair) -> GlobalId {
+        if let Some(&known) = self.known.get(&pair) {
+            return known;
+        }
+        let old = module.globals[pair.texture].clone();
+        let name = pair.sampler.as_ref().map_or(old.name, |(sampler, indices)| {
+            let both = format!("{}_{}", spell(module, old.name), spell(module, module.globals[*sampler].name));
+            self.namer.name(module, &indices.iter().fold(both, |name, index| format!("{name}_{index}")))
+        });
+        let ty = with_innermost(&mut module.types, old.ty, pair.ty);
+        let heirs = self.successors.entry(pair.texture).or_default();
+        let binding = old.binding.filter(|_| heirs.is_empty());
+        let combined = module.globals.push(Global { name, ty, binding, attachment: None, ..old });
+        heirs.push(combined);
+        self.known.insert(pair, combined);
+        combined
+    }
+}
+
+/// Where a handle was loaded from.
+fn origin(module: &Module, mut handle: Value) -> Option<(GlobalId, Path)> {
+    while let Some(id) = handle.as_inst().filter(|&id| matches!(module[id].op, Op::Let | Op::Load)) {
+        handle = module.operands_of(id)[0];
+    }
+    locate(module, handle)
+}
+
+fn fetch_pixel(builder: &mut Builder<'_>, read: InstId, texture: Value, input: &mut Option<GlobalId>) -> Value {
+    let (inst, operands) = (builder.module[read], operands_of(builder, read));
+    let (name, ty) = ("gl_FragCoord", Type::vector(Scalar::F32, 4));
+    let input =
+        *input.get_or_insert_with(|| builtin_input(builder.module, Stage::Fragment, Builtin::FragCoord, name, ty));
+    let position = builder.load(input.into());
+    let position = builder.swizzle(position, (0..2).collect());
+    let pixel = builder.convert(position, Scalar::I32);
+    let (with, last) = match inst.image_operands().contains(ImageOperands::SAMPLE) {
+        true => (ImageOperands::SAMPLE, operands[2]),
+        false => (ImageOperands::LOD, builder.i32(0)),
+    };
+    with_flags(builder, inst.flags, |builder| {
+        builder.emit_with(Op::Fetch, inst.ty, &[texture, pixel, last], with.bits())
+    })
+}
