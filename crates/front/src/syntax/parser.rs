@@ -228,7 +228,8 @@ impl<'a, G: Grammar> Parser<'a, G> {
                 TokenKind::CloseBrace => open -= 1,
                 _ => {}
             }
-            if matches!(self.skip().kind, TokenKind::Semicolon | TokenKind::CloseBrace) && open == 0 {
+            let skipped = self.skip().kind;
+            if open == 0 && (skipped == TokenKind::Semicolon || skipped == TokenKind::CloseBrace && !self.goes_on()) {
                 self.eat(TokenKind::Semicolon);
                 break;
             }
@@ -236,21 +237,37 @@ impl<'a, G: Grammar> Parser<'a, G> {
         self.is_lost = false;
     }
 
+    /// Whether what follows a braced group belongs to it: an `else`, or the name that it declares.
+    fn goes_on(&mut self) -> bool {
+        self.word().is_some_and(|word| {
+            let control = G::control_word(self, word);
+            control == Some(ControlWord::Else) || control.is_none() && self.peek(1).kind == TokenKind::Semicolon
+        })
+    }
+
     /// After a mistake inside parentheses that opened at the token `opening`, skips past their end if it is in sight.
     #[cold]
     pub fn recover_in_parentheses(&mut self, opening: usize) {
-        let mut open = 0;
+        if self.is_abandoned {
+            return;
+        }
+        let (mut open, mut semicolon) = (0, None);
         for (at, token) in self.tokens.iter().enumerate().skip(opening).take(512) {
             match token.kind {
                 TokenKind::OpenParen => open += 1,
                 TokenKind::CloseParen => open -= 1,
+                TokenKind::Semicolon => semicolon = semicolon.or(Some(at)),
+                // They are never closed, and the statement ends before this brace.
+                TokenKind::OpenBrace if semicolon.is_some_and(|end| end >= self.position) => return,
                 _ => {}
             }
             if open == 0 || token.kind == TokenKind::OpenBrace {
+                // From their start, since all that they declare is dropped, and the parser may have passed their end.
+                self.position = opening;
                 while self.position < at + usize::from(open == 0) && !self.at(TokenKind::End) {
                     self.skip();
                 }
-                self.is_lost = self.is_abandoned || at == opening;
+                self.is_lost = at == opening;
                 return;
             }
         }

@@ -136,20 +136,19 @@ impl<G: Grammar> Parser<'_, G> {
     }
 
     fn for_loop(&mut self, attributes: List<Attribute>) -> StmtKind {
-        let mut init = None;
-        let rest = self.in_parentheses(|parser| {
+        let header = self.in_parentheses(|parser| {
             let (start, errors) = (parser.token().span, parser.diagnostics.error_count());
             let kind = parser.simple_statement();
             let span = parser.since(start);
-            init = Some(parser.tree.stmts.push(Stmt { kind, span }));
+            let init = Some(parser.tree.stmts.push(Stmt { kind, span }));
             if parser.diagnostics.error_count() > errors {
                 parser.lose_quietly();
             }
             let condition = if parser.at(TokenKind::Semicolon) { Condition::None } else { parser.condition() };
             let has_step = parser.expect(TokenKind::Semicolon) && !parser.at(TokenKind::CloseParen);
-            (condition, has_step.then(|| parser.expression()))
+            (init, condition, has_step.then(|| parser.expression()))
         });
-        let (condition, step) = rest.unwrap_or((Condition::None, None));
+        let (init, condition, step) = header.unwrap_or((None, Condition::None, None));
         StmtKind::For { attributes, init, condition, step, body: self.statement() }
     }
 

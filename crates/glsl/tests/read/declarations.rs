@@ -12,7 +12,10 @@ fn blocks_take_their_layout_from_defaults_and_qualifiers() {
         layout(binding = 0) readonly buffer B { float head; vec2 tail[]; };
         layout(push_constant) uniform P { layout(align = 16) int i; };
         void main() {}";
-    ir("comp", text, expect![[r#"
+    ir(
+        "comp",
+        text,
+        expect![[r#"
         struct $U [block] {
           a: f32
           m: mat2x2<f32>
@@ -39,7 +42,8 @@ fn blocks_take_their_layout_from_defaults_and_qualifiers() {
         fn @main() {
         }
         entry comp "main" = @main [workgroup_size = (1u32, 1u32, 1u32)]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -49,7 +53,10 @@ fn an_array_of_no_stated_size_takes_one_from_its_uses_or_the_stage() {
         layout(location = 0) in float weights[];
         float scratch[];
         void main() { scratch[4] = weights[0]; }";
-    ir("geom", text, expect![[r#"
+    ir(
+        "geom",
+        text,
+        expect![[r#"
         global @weights: input array<f32, 3> [location = 0]
         global @scratch: private array<f32, 5>
         fn @main() {
@@ -59,7 +66,8 @@ fn an_array_of_no_stated_size_takes_one_from_its_uses_or_the_stage() {
           store %2, %1
         }
         entry geom "main" = @main [variables = (@weights), input_primitive = triangles, output_primitive = points, output_vertices = 1]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -69,7 +77,10 @@ fn expressions_of_specialization_constants_stay_open() {
         const int twice = N * 2;
         shared float cache[twice + 1];
         void main() { cache[0] = float(gl_WorkGroupSize.x); }";
-    ir("comp", text, expect![[r#"
+    ir(
+        "comp",
+        text,
+        expect![[r#"
         %N: i32 = spec_constant(3) 4i32
         %0: i32 = mul %N, 2i32
         %twice: i32 = let %0
@@ -84,20 +95,25 @@ fn expressions_of_specialization_constants_stay_open() {
           store %6, %5
         }
         entry comp "main" = @main [workgroup_size = (%2, 1u32, 1u32)]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_built_in_limit_can_be_specialized() {
     let text = "layout(constant_id = 7) gl_MaxImageUnits;
         void main() { int units = gl_MaxImageUnits; }";
-    ir("comp", text, expect![[r#"
+    ir(
+        "comp",
+        text,
+        expect![[r#"
         %gl_MaxImageUnits: i32 = spec_constant(7) 8i32
         fn @main() {
           %units: ptr<function, i32> = var %gl_MaxImageUnits
         }
         entry comp "main" = @main [workgroup_size = (1u32, 1u32, 1u32)]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -105,7 +121,10 @@ fn globals_that_are_not_constant_are_set_up_before_the_entry_point() {
     let text = "layout(location = 0) in float x;
         float known = 2.0, late = x * 2.0;
         void main() {}";
-    ir("vert", text, expect![[r#"
+    ir(
+        "vert",
+        text,
+        expect![[r#"
         global @x: input f32 [location = 0]
         global @known: private f32 = 2f32
         global @late: private f32
@@ -118,7 +137,8 @@ fn globals_that_are_not_constant_are_set_up_before_the_entry_point() {
         }
         setup @initialize_globals
         entry vert "main" = @main [variables = (@x)]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -129,7 +149,10 @@ fn precision_comes_from_defaults_and_operands() {
         layout(location = 1) in float y;
         layout(location = 0) out float color;
         void main() { color = y * y + x; }";
-    ir("frag", text, expect![[r#"
+    ir(
+        "frag",
+        text,
+        expect![[r#"
         global @x: input f32 [location = 0, highp]
         global @y: input f32 [location = 1, mediump]
         global @color: output f32 [location = 0, mediump]
@@ -142,7 +165,8 @@ fn precision_comes_from_defaults_and_operands() {
           store @color, %4
         }
         entry frag "main" = @main [variables = (@x, @y, @color)]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

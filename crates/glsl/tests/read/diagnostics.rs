@@ -11,9 +11,18 @@ void main() {
     S s = S(1)
     s.a = true;
 }";
-    reports("comp", text, expect![[r#"
-        2:1 Error: expected a name, found `void`
-    "#]]);
+    reports(
+        "comp",
+        text,
+        expect![[r#"
+            1:20 Error: expected `;`, found `void`
+              fix: ;
+            3:15 Error: expected `;`, found `s`
+              fix: ;
+            4:11 Error: expected `int`, found `bool`
+              fix: int(true)
+        "#]],
+    );
 }
 
 #[test]
@@ -22,16 +31,18 @@ fn brackets_that_are_not_closed_show_where_they_open() {
     float x = sin(1.0;
     if (x > 0.0 { x = 1.0; }
     x = missing;
-";
-    reports("comp", text, expect![[r#"
-        2:22 Error: expected `)`, found `;`
-          2:18 to match this
-        3:17 Error: expected `)`, found `{`
-          3:8 to match this
-        4:9 Error: unknown variable `missing`
-        4:17 Error: expected `}`, found the end of the file
-          1:13 to match this
-    "#]]);
+}";
+    reports(
+        "comp",
+        text,
+        expect![[r#"
+            2:22 Error: expected `)`, found `;`
+              2:18 to match this
+            3:17 Error: expected `)`, found `{`
+              3:8 to match this
+            4:9 Error: unknown variable `missing`
+        "#]],
+    );
 }
 
 #[test]
@@ -43,7 +54,10 @@ void main() {
     light.colour = normalise(lihgt.color) + lihgt.color + other.color;
     gl_Positon = vec4(0);
 }";
-    reports("vert", text, expect![[r#"
+    reports(
+        "vert",
+        text,
+        expect![[r#"
         4:5 Error: unknown type `Ligth`
           fix: Light
         5:11 Error: `Light` has no member `colour`
@@ -54,7 +68,8 @@ void main() {
           fix: light
         6:5 Error: unknown variable `gl_Positon`
           fix: gl_Position
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -66,7 +81,10 @@ void main() {
     f(1, 1);
     cross(vec2(0), vec2(1));
 }";
-    reports("comp", text, expect![[r#"
+    reports(
+        "comp",
+        text,
+        expect![[r#"
         4:5 Error: no function fits the call `f(bool, int)`
           2:6 candidate: `void f(float a, int b)`
           1:6 candidate: `void f(int a, float b)`
@@ -76,7 +94,8 @@ void main() {
         6:5 Error: no function fits the call `cross(vec2, vec2)`
           candidate: `vec3 cross(vec3, vec3)`
           candidate: `dvec3 cross(dvec3, dvec3)`
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -88,7 +107,10 @@ fn types_that_do_not_fit_say_how_to_convert() {
     float r = 5.0 % 2.0;
     v.xw = v.xy;
 }";
-    reports("comp", text, expect![[r#"
+    reports(
+        "comp",
+        text,
+        expect![[r#"
         2:13 Error: expected `int`, found `float`
           fix: int(1.5)
         3:14 Error: expected `vec3`, found `vec4`
@@ -100,7 +122,8 @@ fn types_that_do_not_fit_say_how_to_convert() {
           for floats, use `mod`
         6:7 Error: `vec3` has no member `xw`
           the swizzle goes past its last component
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -110,7 +133,10 @@ layout(binding = 0) uniform U { float b; };
 layout(binding = 1) readonly buffer B { float c; };
 const float d = 1.0;
 void main() { a = 0.0; b++; c *= 2.0; modf(1.0, d); vec2 v; v.xx = v; }";
-    reports("vert", text, expect![[r#"
+    reports(
+        "vert",
+        text,
+        expect![[r#"
         5:15 Error: this cannot be written, because it is an input
           1:31 declared here
         5:24 Error: this cannot be written, because it is uniform
@@ -121,7 +147,8 @@ void main() { a = 0.0; b++; c *= 2.0; modf(1.0, d); vec2 v; v.xx = v; }";
           4:13 declared here
         5:61 Error: this cannot be written, because its swizzle names a component twice
           5:58 declared here
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -133,24 +160,33 @@ void main() {
     int i = gl_VertexID;
     discard;
 }";
-    reports("vert", text, expect![[r#"
-        3:15 Error: `fma` is not available in GLSL 330
-          use `#version 400` or `#extension GL_ARB_gpu_shader5 : require`
-        3:36 Error: `gl_FragCoord` is not available in vertex shaders
-          it belongs to these stages: fragment
-        4:5 Error: `subgroupBarrier` is not available in GLSL 330
-          use `#extension GL_KHR_shader_subgroup_basic : require`
-        6:5 Error: this statement is only for fragment shaders
-    "#]]);
+    reports(
+        "vert",
+        text,
+        expect![[r#"
+            3:15 Error: `fma` is not available in GLSL 330
+              use `#version 400` or `#extension GL_ARB_gpu_shader5 : require`
+            3:36 Error: `gl_FragCoord` is not available in vertex shaders
+              it belongs to these stages: fragment
+            4:5 Error: `subgroupBarrier` is not available in GLSL 330
+              use `#extension GL_KHR_shader_subgroup_basic : require`
+            5:13 Error: `gl_VertexID` is not available under Vulkan's rules
+            6:5 Error: this statement is only for fragment shaders
+        "#]],
+    );
 }
 
 #[test]
 fn an_unknown_extension_is_refused_in_the_words_that_scripts_look_for() {
     let text = "#extension GL_XYZ_wanted : enable\n#extension GL_XYZ_needed : require\nxyz_t x;\nvoid main() {}";
-    reports("comp", text, expect![[r#"
+    reports(
+        "comp",
+        text,
+        expect![[r#"
         1:12 Warning: extension not supported: GL_XYZ_wanted
         2:12 Error: extension not supported: GL_XYZ_needed
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -160,7 +196,10 @@ layout(location = 1) out vec2 v;
 layout(binding = 0) uniform U { vec4 a; layout(offset = 8) float b; };
 float twice; int twice;
 void main() {}";
-    reports("vert", text, expect![[r#"
+    reports(
+        "vert",
+        text,
+        expect![[r#"
         2:31 Error: `v` overlaps `m` at location 1
           1:31 `m` takes locations 0 to 1
           move one of them; the first location after `m` is 2
@@ -169,7 +208,8 @@ void main() {}";
           give `b` an offset of 16 or more
         4:18 Error: `twice` is declared twice
           4:7 first declared here
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -180,12 +220,16 @@ void pong() { ping(); }
 void ping() { pong(); absent(); }
 int silent() {}
 void main() { ping(); }";
-    reports("comp", text, expect![[r#"
+    reports(
+        "comp",
+        text,
+        expect![[r#"
         1:6 Error: `absent` is called, but has no body
         3:15 Error: `ping` calls itself, and shaders cannot recurse
           2:6 declared here
         5:5 Error: this function has a result, but no `return`
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -195,12 +239,120 @@ fn jumps_and_labels_must_stand_in_their_constructs() {
     switch (1) { case 1: continue; case 1: break; }
     case 2: return 1;
 }";
-    reports("comp", text, expect![[r#"
+    reports(
+        "comp",
+        text,
+        expect![[r#"
         2:5 Error: `break` must stand in a loop or `switch`
         3:26 Error: `continue` must stand in a loop
         3:36 Error: this label stands twice in the `switch`
           3:18 first here
         4:5 Error: a label must stand directly in a `switch`
         4:20 Error: a `void` function cannot return a value
-    "#]]);
+    "#]],
+    );
+}
+
+#[test]
+fn a_missing_brace_is_one_error_that_points_at_the_likely_place() {
+    let text = "void later();
+int early() { later(); return true; }
+void f(bool b) {
+    if (b) {
+        b = false;
+}
+void later() {}
+void main() { f(true); }";
+    reports(
+        "comp",
+        text,
+        expect![[r#"
+        2:31 Error: expected `int`, found `bool`
+          fix: int(true)
+        3:16 Error: this `{` is never closed
+          4:12 this one may lack its `}`
+    "#]],
+    );
+    let text = "void main() {
+    for (int i = 0; i < 2; i++)
+        int j = i;
+    }
+    return;
+}";
+    reports(
+        "comp",
+        text,
+        expect![[r#"
+        6:1 Error: this `}` closes nothing
+          4:5 this one may lack its `{`
+    "#]],
+    );
+    reports(
+        "frag",
+        "uniform U { float a;\nlayout(location = 0) in vec4 p;\nvoid main() {}",
+        expect![[r#"
+        1:11 Error: this `{` is never closed
+    "#]],
+    );
+}
+
+#[test]
+fn nothing_follows_from_a_broken_declaration() {
+    let text = "layout(binding = 0) unifrom U { float a; } u;
+layout(location = 0 in vec4 p;
+struct S { float a, float b; };
+f(float x) { return x; }
+float g(float x); { return x; }
+void main() { S s = S(f(u.a), g(p.x)); }";
+    reports(
+        "frag",
+        text,
+        expect![[r#"
+        1:21 Error: unknown qualifier `unifrom`
+          fix: uniform
+        2:21 Error: expected `)`, found `in`
+          2:7 to match this
+        3:21 Error: expected a name, found `float`
+        4:2 Error: expected a name, found `(`
+        5:19 Error: expected a type, found `{`
+    "#]],
+    );
+}
+
+#[test]
+fn nothing_follows_from_a_broken_statement() {
+    let text = "void main() {
+    for (int i = 0, i < 3, i++) { i; }
+    if (true) {} elseif (false) {} else {}
+    float x = (float)1;
+    x = true;
+}";
+    reports(
+        "comp",
+        text,
+        expect![[r#"
+        2:23 Error: expected `;`, found `<`
+        3:33 Error: expected `;`, found `{`
+        4:16 Error: GLSL has no casts
+          use a constructor: `float(value)`
+        5:9 Error: expected `float`, found `bool`
+          fix: float(true)
+    "#]],
+    );
+}
+
+#[test]
+fn references_are_compared_by_their_addresses() {
+    let text = "#extension GL_EXT_buffer_reference : require
+layout(buffer_reference) buffer R { int i; };
+void main() { R r, list[2]; r == r; list != list; }";
+    reports(
+        "comp",
+        text,
+        expect![[r#"
+        3:29 Error: `==` cannot take `R` and `R`
+          compare their addresses, as `uint64_t` or `uvec2`
+        3:37 Error: `!=` cannot take `R[2]` and `R[2]`
+    "#]],
+    );
 }

@@ -8,7 +8,10 @@ use crate::{ir, spirv};
 fn operands_are_converted_to_the_wider_type() {
     let text = "vec2 f(int i, uint u, vec2 v) { return (i + u) * v + 1; }
         void main() { f(1, 2, ivec2(3)); }";
-    ir("comp", text, expect![[r#"
+    ir(
+        "comp",
+        text,
+        expect![[r#"
         fn @f(%i: i32, %u: u32, %v: vec2<f32>) -> vec2<f32> {
           %0: u32 = convert %i
           %1: u32 = add %0, %u
@@ -21,14 +24,18 @@ fn operands_are_converted_to_the_wider_type() {
           %0: vec2<f32> = call @f(1i32, 2u32, vec2<f32>(3, 3))
         }
         entry comp "main" = @main [workgroup_size = (1u32, 1u32, 1u32)]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn products_of_matrices_have_the_shapes_of_linear_algebra() {
     let text = "vec2 f(mat2x3 m, mat3x2 n, vec2 v) { return (m * v) * (m * n) * (2.0 * m); }
         void main() {}";
-    ir("comp", text, expect![[r#"
+    ir(
+        "comp",
+        text,
+        expect![[r#"
         fn @f(%m: mat2x3<f32>, %n: mat3x2<f32>, %v: vec2<f32>) -> vec2<f32> {
           %0: vec3<f32> = matrix_product %m, %v
           %1: mat3x3<f32> = matrix_product %m, %n
@@ -40,7 +47,8 @@ fn products_of_matrices_have_the_shapes_of_linear_algebra() {
         fn @main() {
         }
         entry comp "main" = @main [workgroup_size = (1u32, 1u32, 1u32)]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -48,7 +56,10 @@ fn constructors_fill_columns_in_order() {
     let text = "mat2 pour(vec3 v, int i) { return mat2(v, i); }
         mat3 grow(mat2 m) { return mat3(m); }
         void main() { const mat2 diagonal = mat2(3); const bvec2 flags = bvec2(vec3(0.0, -2.0, 1.0)); }";
-    ir("comp", text, expect![[r#"
+    ir(
+        "comp",
+        text,
+        expect![[r#"
         fn @pour(%v: vec3<f32>, %i: i32) -> mat2x2<f32> {
           %0: vec2<f32> = swizzle(xy) %v
           %1: f32 = extract(2) %v
@@ -70,7 +81,8 @@ fn constructors_fill_columns_in_order() {
           %flags: vec2<bool> = let vec2<bool>(false, true)
         }
         entry comp "main" = @main [workgroup_size = (1u32, 1u32, 1u32)]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -82,7 +94,10 @@ fn constants_fold_through_calls_members_and_indices() {
         const int chosen = table.length() > 1 ? -7 / 2 : 0;
         shared float row[int(ten) + (1 << 2)];
         void main() {}";
-    ir("comp", text, expect![[r#"
+    ir(
+        "comp",
+        text,
+        expect![[r#"
         struct $S {
           a: i32
           b: vec2<f32>
@@ -95,14 +110,18 @@ fn constants_fold_through_calls_members_and_indices() {
         fn @main() {
         }
         entry comp "main" = @main [workgroup_size = (1u32, 1u32, 1u32)]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn an_operand_that_may_be_skipped_stands_in_a_branch() {
     let text = "int f(bool a, bool b, int i) { return a && b || ++i > 0 ? i : 7; }
         void main() {}";
-    ir("comp", text, expect![[r#"
+    ir(
+        "comp",
+        text,
+        expect![[r#"
         fn @f(%a: bool, %b: bool, %i: i32) -> i32 {
           %i.1: ptr<function, i32> = var %i
           %0: bool = and %a, %b
@@ -126,14 +145,18 @@ fn an_operand_that_may_be_skipped_stands_in_a_branch() {
         fn @main() {
         }
         entry comp "main" = @main [workgroup_size = (1u32, 1u32, 1u32)]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn arguments_are_evaluated_from_left_to_right() {
     let text = "void f(int a, int b) {}
         void main() { int i = 1; f(i, i++); }";
-    ir("comp", text, expect![[r#"
+    ir(
+        "comp",
+        text,
+        expect![[r#"
         fn @f(%a: i32, %b: i32) {
         }
         fn @main() {
@@ -145,14 +168,18 @@ fn arguments_are_evaluated_from_left_to_right() {
           call @f(%0, %1)
         }
         entry comp "main" = @main [workgroup_size = (1u32, 1u32, 1u32)]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn an_out_argument_is_swizzled_and_converted_after_the_call() {
     let text = "void f(out ivec2 v) { v = ivec2(1, 2); }
         void main() { vec3 v; f(v.zx); }";
-    ir("comp", text, expect![[r#"
+    ir(
+        "comp",
+        text,
+        expect![[r#"
         fn @f(%v: ptr<function, vec2<i32>> [out]) {
           store %v, vec2<i32>(1, 2)
         }
@@ -165,12 +192,16 @@ fn an_out_argument_is_swizzled_and_converted_after_the_call() {
           store(zx) %v, %2
         }
         entry comp "main" = @main [workgroup_size = (1u32, 1u32, 1u32)]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn the_target_of_a_compound_assignment_is_evaluated_once() {
-    ir("comp", "void main() { vec4 a[2]; int i = 0; a[i++].wzy.xz *= 2.0; }", expect![[r#"
+    ir(
+        "comp",
+        "void main() { vec4 a[2]; int i = 0; a[i++].wzy.xz *= 2.0; }",
+        expect![[r#"
         fn @main() {
           %a: ptr<function, array<vec4<f32>, 2>> = var
           %i: ptr<function, i32> = var 0i32
@@ -185,7 +216,8 @@ fn the_target_of_a_compound_assignment_is_evaluated_once() {
           store(wy) %6, %5
         }
         entry comp "main" = @main [workgroup_size = (1u32, 1u32, 1u32)]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -193,7 +225,10 @@ fn the_overload_with_the_best_conversions_is_called() {
     let text = "float f(float x) { return x; }
         double f(double x) { return x; }
         void main() { f(1); f(1.0lf); }";
-    ir("comp", text, expect![[r#"
+    ir(
+        "comp",
+        text,
+        expect![[r#"
         fn @f(%x: f32) -> f32 {
           return %x
         }
@@ -205,7 +240,8 @@ fn the_overload_with_the_best_conversions_is_called() {
           %1: f64 = call @f.1(1f64)
         }
         entry comp "main" = @main [workgroup_size = (1u32, 1u32, 1u32)]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -216,7 +252,10 @@ fn an_address_made_of_constants_gives_the_size_of_a_reference() {
         const uint64_t size = uint64_t(T(uint64_t(0)) + 1);
         shared float words[uint(size) / 4];
         void main() {}";
-    ir("comp", text, expect![[r#"
+    ir(
+        "comp",
+        text,
+        expect![[r#"
         struct $T [block] {
           a: vec4<f32>
           b: f32
@@ -235,7 +274,8 @@ fn an_address_made_of_constants_gives_the_size_of_a_reference() {
         }
         setup @initialize_globals
         entry comp "main" = @main [workgroup_size = (1u32, 1u32, 1u32)]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -251,4 +291,17 @@ fn bit_functions_take_narrow_integers() {
         );
         spirv("comp", &text);
     }
+}
+
+#[test]
+fn a_resource_that_is_marked_non_uniform_can_be_used_as_any_other() {
+    let text = "#extension GL_EXT_nonuniform_qualifier : require
+        layout(binding = 0) buffer B { int i; } buffers[];
+        layout(binding = 1) uniform sampler2D textures[];
+        layout(location = 0) flat in int n;
+        vec4 fetch(sampler2D from) { return texture(from, vec2(0)); }
+        void main() { nonuniformEXT(buffers[n]).i = int(fetch(nonuniformEXT(textures[n])).x); }";
+    let Some(code) = spirv("frag", text) else { return };
+    assert!(code.contains("StorageBufferArrayNonUniformIndexing"), "{code}");
+    assert!(code.contains("SampledImageArrayNonUniformIndexing"), "{code}");
 }

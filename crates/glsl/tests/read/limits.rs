@@ -67,8 +67,7 @@ fn nesting_in_declarations() {
     on_a_small_stack(|| {
         let depth = 20_000;
         assert_refused(&format!("int a[1] = {}1{};", "{".repeat(depth), "}".repeat(depth)), limits::NESTING);
-        assert_refused(&"struct S { ".repeat(depth), limits::NESTING);
-        assert_refused(&"void f() { ".repeat(depth), limits::NESTING);
+        assert_refused(&format!("{}int i;{}", "struct S { ".repeat(depth), "} s;".repeat(depth)), limits::NESTING);
     });
 }
 
@@ -110,7 +109,8 @@ fn types_inside_types() {
 
 #[test]
 fn lengths_of_lists() {
-    let members = |count| format!("struct S {{ int {}; }} s; void main() {{}}", listed(count, ",", |n| format!("m{n}")));
+    let members =
+        |count| format!("struct S {{ int {}; }} s; void main() {{}}", listed(count, ",", |n| format!("m{n}")));
     let parameters = |count| format!("void f({}) {{}} void main() {{}}", listed(count, ",", |n| format!("int p{n}")));
     let labels = |count| in_main(&format!("switch (x) {{ {} break; }}", listed(count, " ", |n| format!("case {n}:"))));
     let elements = |count| in_main(&format!("int list[] = {{ {} }};", "1,".repeat(count)));
@@ -129,9 +129,10 @@ fn lengths_of_lists() {
 fn values_that_are_handled_as_a_whole() {
     let limit = limits::VALUE_SCALARS as usize;
     assert_refused(&format!("int a[{}]; void main() {{ a == a; }}", limit + 1), limit);
-    let copy = "buffer B { int big[1 << 20]; }; int copy[1 << 20]; void main() { copy = big; big = copy; }";
-    let target = Target::spirv().environment(shadewright::Environment::Vulkan1_0);
-    assert!(run("comp", copy, &target).unwrap_err().to_string().contains(&limit.to_string()));
+    for statement in ["copy = big", "big = copy", "int[][](copy)"] {
+        let globals = "buffer B { int big[1 << 20]; }; int copy[1 << 20];";
+        assert_refused(&format!("{globals} void main() {{ {statement}; }}"), limit);
+    }
 }
 
 #[test]

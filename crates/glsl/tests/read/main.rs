@@ -9,12 +9,12 @@ mod statements;
 mod valid;
 
 use expect_test::Expect;
-use shadewright::{Diagnostic, Error, Language, Output, Source, Target, compile};
+use shadewright::{Api, Diagnostic, Error, Language, Output, Source, Target, compile};
 
 /// Compiles `text` as the file `a.STAGE`. Without a `#version` it is of version 460, and its lines keep their numbers.
 fn run(stage: &str, text: &str, target: &Target) -> Result<Output, Error> {
     let version = if text.starts_with("#version") { "" } else { "#version 460\n#line 1\n" };
-    compile(&Source::new(&format!("a.{stage}"), &format!("{version}{text}")), target)
+    compile(&Source::new(&format!("a.{stage}"), &format!("{version}{text}")).api(Api::Vulkan), target)
 }
 
 /// The disassembly of the shader's SPIR-V, which must be valid. `None` if the tools are not installed.

@@ -13,7 +13,10 @@ fn loops_keep_their_parts_and_hints() {
             while (bool again = go) break;
             do go = false; while (go);
         }";
-    ir("comp", text, expect![[r#"
+    ir(
+        "comp",
+        text,
+        expect![[r#"
         fn @main() {
           loop ^0 [unroll] init {
             %i: ptr<function, i32> = var 0i32
@@ -50,7 +53,8 @@ fn loops_keep_their_parts_and_hints() {
           }
         }
         entry comp "main" = @main [workgroup_size = (1u32, 1u32, 1u32)]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -64,7 +68,10 @@ fn a_switch_falls_through_and_shares_its_variables() {
             return 0;
         }
         void main() {}";
-    ir("comp", text, expect![[r#"
+    ir(
+        "comp",
+        text,
+        expect![[r#"
         fn @f(%x: u32) -> i32 {
           %y: ptr<function, i32> = var
           switch ^0 %x {
@@ -86,12 +93,16 @@ fn a_switch_falls_through_and_shares_its_variables() {
         fn @main() {
         }
         entry comp "main" = @main [workgroup_size = (1u32, 1u32, 1u32)]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_name_is_in_scope_after_its_initializer() {
-    ir("comp", "void main() { int x = 1; { int x = x + 1; x = 3; } x = 4; }", expect![[r#"
+    ir(
+        "comp",
+        "void main() { int x = 1; { int x = x + 1; x = 3; } x = 4; }",
+        expect![[r#"
         fn @main() {
           %x: ptr<function, i32> = var 1i32
           %0: i32 = load %x
@@ -101,14 +112,18 @@ fn a_name_is_in_scope_after_its_initializer() {
           store %x, 4i32
         }
         entry comp "main" = @main [workgroup_size = (1u32, 1u32, 1u32)]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn else_belongs_to_the_nearest_if() {
     let text = "void f(bool a, bool b) { if (a) if (b) return; else discard; }
         void main() {}";
-    ir("frag", text, expect![[r#"
+    ir(
+        "frag",
+        text,
+        expect![[r#"
         fn @f(%a: bool, %b: bool) {
           if %a {
             if %b {
@@ -121,5 +136,6 @@ fn else_belongs_to_the_nearest_if() {
         fn @main() {
         }
         entry frag "main" = @main
-    "#]]);
+    "#]],
+    );
 }

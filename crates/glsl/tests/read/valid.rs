@@ -1,6 +1,6 @@
 //! The shaders in `shaders/` use every stage and the extensions, and each must give valid SPIR-V.
 
-use shadewright::{Environment, Language, Source, Stage, Target, compile};
+use shadewright::{Api, Environment, Language, Source, Stage, Target, compile};
 
 #[test]
 fn every_stage_and_extension_gives_valid_spirv_directly_and_by_way_of_the_text_ir() {
@@ -8,7 +8,7 @@ fn every_stage_and_extension_gives_valid_spirv_directly_and_by_way_of_the_text_i
     for entry in std::fs::read_dir("tests/read/shaders").unwrap() {
         let path = entry.unwrap().path();
         let text = std::fs::read(&path).unwrap();
-        let source = Source::new(path.to_str().unwrap(), &text);
+        let source = Source::new(path.to_str().unwrap(), &text).api(Api::Vulkan);
         println!("{}", path.display());
         let ir = compile(&source, &Target::new(Language::Ir)).unwrap_or_else(|error| panic!("{error}"));
         assert_eq!(ir.warnings(), []);

@@ -9,7 +9,7 @@ use super::declare::SignatureId;
 impl Lowering<'_> {
     pub(super) fn finish(mut self, setup: Region) {
         self.report_faults();
-        if !self.may_go_on() {
+        if !self.may_go_on() || self.unit.is_cut_short {
             return;
         }
         let module = &mut *self.b.module;

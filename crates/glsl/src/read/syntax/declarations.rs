@@ -1,14 +1,14 @@
 //! Declarations of variables, blocks and functions.
 
-use shadewright_base::{Diagnostic, List, Span};
+use shadewright_base::{List, Span};
 use shadewright_front::TokenKind;
 use shadewright_front::syntax::Name;
 use smallvec::SmallVec;
 
 use super::types::{qualifiers, sizes, type_spec};
 use super::{
-    Block, Declaration, DeclarationId, DeclarationKind, Declarator, Function, Parameter, Parser, Qualifier, TypeSpec,
-    current, name,
+    Base, Block, Declaration, DeclarationId, DeclarationKind, Declarator, Function, Parameter, Parser, Qualifier,
+    TypeSpec, current, name,
 };
 use crate::language::{Keyword, Word};
 
@@ -50,15 +50,36 @@ pub(super) fn declaration(parser: &mut Parser<'_, '_>, is_global: bool) -> Decla
                 parser.grammar.unit.functions.push(function);
                 return add(parser, qualifiers, kind, start);
             }
-            let is_empty = parser.at(TokenKind::Semicolon) || parser.is_lost();
+            let is_empty = parser.at(TokenKind::Semicolon)
+                || parser.is_lost()
+                || (matches!(ty.base, Base::Struct(..)) && starts_another(parser));
             DeclarationKind::Variables(ty, if is_empty { List::EMPTY } else { declarators(parser) })
         }
     };
     if !leading_attributes.is_empty() {
         parser.diagnostics.error(start, "only a function can have attributes");
     }
-    parser.end_statement();
-    add(parser, qualifiers, kind, start)
+    match kind {
+        _ if parser.end_statement() => add(parser, qualifiers, kind, start),
+        // Any word passes for the name of a type, so this may not be meant as a variable's declaration at all.
+        DeclarationKind::Variables(TypeSpec { base: Base::Named(word), .. }, declarators) => {
+            parser.tree.skipped_names.push(word);
+            give_up(parser, declarators, start)
+        }
+        _ => add(parser, qualifiers, kind, start),
+    }
+}
+
+/// A declaration in error, whose names are not to be reported as unknown.
+fn give_up(parser: &mut Parser<'_, '_>, declarators: List<Declarator>, start: Span) -> DeclarationId {
+    let names = parser.grammar.unit.declarators[declarators].iter().map(|declarator| declarator.name.symbol);
+    parser.tree.skipped_names.extend(names);
+    add(parser, List::EMPTY, DeclarationKind::Error, start)
+}
+
+/// After the `}` of a struct or block: whether the next declaration starts here, so that the `;` is missing.
+fn starts_another(parser: &Parser<'_, '_>) -> bool {
+    parser.word().is_some() && matches!(parser.peek(1).kind, TokenKind::Identifier | TokenKind::OpenParen)
 }
 
 /// Parses `bool name = value` in the condition of a loop.
@@ -93,10 +114,8 @@ fn declarators(parser: &mut Parser<'_, '_>) -> List<Declarator> {
 fn block(parser: &mut Parser<'_, '_>) -> DeclarationKind {
     let Some(name) = name(parser) else { return DeclarationKind::Error };
     let members = members(parser);
-    // Before another word, a word starts the next declaration, and it is the `;` that is missing.
-    let starts_another = matches!(parser.peek(1).kind, TokenKind::Identifier | TokenKind::OpenParen);
     let instance =
-        if parser.word().is_some() && !starts_another && !parser.is_lost() { declarator(parser) } else { None };
+        if parser.word().is_some() && !starts_another(parser) && !parser.is_lost() { declarator(parser) } else { None };
     DeclarationKind::Block(Block { name, members, instance })
 }
 
@@ -121,9 +140,7 @@ fn member(parser: &mut Parser<'_, '_>) -> DeclarationId {
     if parser.end_statement() {
         return add(parser, qualifiers, DeclarationKind::Variables(ty, declarators), start);
     }
-    let names = parser.grammar.unit.declarators[declarators].iter().map(|declarator| declarator.name.symbol);
-    parser.tree.skipped_names.extend(names);
-    add(parser, qualifiers, DeclarationKind::Error, start)
+    give_up(parser, declarators, start)
 }
 
 fn function(parser: &mut Parser<'_, '_>, result: TypeSpec, name: Name, is_global: bool) -> Function {
@@ -135,8 +152,8 @@ fn function(parser: &mut Parser<'_, '_>, result: TypeSpec, name: Name, is_global
     if body.is_none() {
         is_whole &= parser.end_statement();
     } else if !is_global {
-        let error = Diagnostic::error(name.span, "a function cannot be defined inside another");
-        parser.diagnostics.push(error.help("a `}` may be missing before it"));
+        parser.diagnostics.error(name.span, "a function cannot be defined inside another");
+        parser.tree.skipped_names.push(name.symbol);
         (body, is_whole) = (None, false);
     }
     Function {

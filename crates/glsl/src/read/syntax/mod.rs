@@ -41,8 +41,10 @@ pub(super) fn parse(
     unit.declarators.reserve(tokens.len() / 16);
     let grammar =
         Glsl { unit, dialect: settings.dialect, words, pending: &settings.extensions, qualifier_stack: Vec::new() };
+    let (unpaired, errors) = (syntax::unpaired_brace(tokens, &module.sources), diagnostics.error_count());
+    let end = unpaired.as_ref().map_or(tokens.len() - 1, |unpaired| unpaired.sound);
     let mut parser = Parser::new(grammar, tokens, &module.names, &module.sources, diagnostics);
-    while !parser.at(TokenKind::End) && !parser.diagnostics.is_full() {
+    while parser.position() < end && !parser.diagnostics.is_full() {
         apply_extensions(&mut parser);
         if parser.at(TokenKind::CloseBrace) {
             let span = parser.advance().span;
@@ -52,8 +54,10 @@ pub(super) fn parse(
             parser.grammar.unit.items.push(item);
         }
     }
-    let is_whole = !parser.is_abandoned() && !parser.diagnostics.is_full();
-    is_whole.then_some(Unit { tree: parser.tree, ..parser.grammar.unit })
+    let is_cut_short = unpaired.map(|unpaired| parser.diagnostics.push(unpaired.error)).is_some();
+    let has_mistakes = parser.diagnostics.error_count() > errors;
+    let is_usable = !parser.is_abandoned() && !parser.diagnostics.is_full();
+    is_usable.then_some(Unit { tree: parser.tree, has_mistakes, is_cut_short, ..parser.grammar.unit })
 }
 
 #[inline]
@@ -127,6 +131,10 @@ fn is_type_then_name(parser: &Parser<'_, '_>) -> bool {
     }
 }
 
+fn starts_operand(kind: TokenKind) -> bool {
+    matches!(kind, TokenKind::Identifier | TokenKind::Number | TokenKind::OpenParen)
+}
+
 fn starts_declaration(parser: &mut Parser<'_, '_>) -> bool {
     let next = parser.peek(1).kind;
     match current(parser) {
@@ -167,6 +175,11 @@ impl Grammar for Glsl<'_> {
         let kind = match classify(parser, word) {
             Word::Type(_) | Word::Keyword(Keyword::Nonuniform) if is_called(parser) => {
                 ExprKind::Own(word.index() as u32)
+            }
+            Word::Type(_) if parser.peek(1).kind == TokenKind::CloseParen && starts_operand(parser.peek(2).kind) => {
+                let error = Diagnostic::error(parser.token().span, "GLSL has no casts");
+                parser.lose(error.help(format!("use a constructor: `{}(value)`", &parser.names[word])));
+                return ExprKind::Error;
             }
             Word::Keyword(keyword @ (Keyword::True | Keyword::False)) => ExprKind::Bool(keyword == Keyword::True),
             Word::Keyword(keyword) if !types::is_qualifier(keyword) => {

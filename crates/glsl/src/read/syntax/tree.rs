@@ -21,6 +21,10 @@ pub(crate) struct Unit {
     pub(crate) sizes: Pool<Size>,
     pub(crate) parameters: Pool<Parameter>,
     pub(crate) functions: Vec<Function>,
+    /// A syntax error may hide a declaration.
+    pub(crate) has_mistakes: bool,
+    /// The file goes on, but was not read to its end.
+    pub(crate) is_cut_short: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,13 +1,14 @@
 //! Qualifiers, types and array sizes.
 
-use shadewright_base::{Diagnostic, List};
+use shadewright_base::{Diagnostic, List, closest};
 use shadewright_front::TokenKind;
 use smallvec::SmallVec;
 
 use super::{
-    Base, Parser, Qualifier, QualifierKind, Size, TypeSpec, current, declarations, foreign_word, name, reserved,
+    Base, Parser, Qualifier, QualifierKind, Size, TypeSpec, classify, current, declarations, foreign_word, name,
+    reserved,
 };
-use crate::language::{Keyword, Word};
+use crate::language::{Entry, Keyword, Meaning, Word};
 
 pub(super) fn is_jump(keyword: Keyword) -> bool {
     use Keyword::*;
@@ -25,11 +26,30 @@ pub(super) fn is_qualifier(keyword: Keyword) -> bool {
 fn qualifier(parser: &mut Parser<'_, '_>) -> Option<Keyword> {
     let word = match current(parser)? {
         Word::Identifier | Word::Reserved if cannot_be_type(parser) => {
-            foreign_word(parser, |word| matches!(word, Word::Keyword(keyword) if is_qualifier(keyword)))?
+            foreign_word(parser, is_qualifier_word).or_else(|| unknown_qualifier(parser))?
         }
         word => word,
     };
     if let Word::Keyword(keyword) = word { Some(keyword).filter(|&keyword| is_qualifier(keyword)) } else { None }
+}
+
+fn is_qualifier_word(word: Word) -> bool {
+    matches!(word, Word::Keyword(keyword) if is_qualifier(keyword))
+}
+
+/// Reports the word at hand if only a qualifier could stand there: before a keyword, a built-in type or a block's name.
+#[cold]
+fn unknown_qualifier(parser: &mut Parser<'_, '_>) -> Option<Word> {
+    let (token, next) = (parser.token(), parser.peek(1));
+    let next = classify(parser, next.symbol.filter(|_| next.kind == TokenKind::Identifier)?);
+    if matches!(next, Word::Type(_) | Word::Keyword(_)) || parser.peek(2).kind == TokenKind::OpenBrace {
+        let is_qualifier = |meaning: &Meaning| matches!(*meaning, Meaning::Word(_, word) if is_qualifier_word(word));
+        let known = Entry::all().iter().filter(|entry| entry.meanings().iter().any(is_qualifier));
+        let text = token.text(parser.names);
+        let error = Diagnostic::error(token.span, format!("unknown qualifier `{text}`"));
+        parser.lose(error.did_you_mean(closest(text, known.map(|entry| entry.name()))));
+    }
+    None
 }
 
 fn cannot_be_type(parser: &Parser<'_, '_>) -> bool {

@@ -28,7 +28,7 @@ impl Lowering<'_> {
     pub(crate) fn check_calls(&mut self, entry: Option<SignatureId>) {
         let mut states = IdVec::filled(State::Unseen, self.functions.signatures.len());
         for root in std::mem::take(&mut self.functions.setup_calls).into_iter().chain(entry) {
-            self.follow_calls(root, !self.settings.is_unlinked, &mut states);
+            self.follow_calls(root, !self.settings.is_unlinked && !self.unit.has_mistakes, &mut states);
         }
         for root in self.functions.signatures.ids() {
             self.follow_calls(root, false, &mut states);

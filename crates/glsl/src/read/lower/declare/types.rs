@@ -168,7 +168,10 @@ impl Lowering<'_> {
         let unit = self.unit;
         let mut members = Vec::with_capacity(declarations.len());
         for declaration in unit.members[declarations].iter().map(|&id| &unit.declarations[id]) {
-            let DeclarationKind::Variables(spec, declarators) = declaration.kind else { continue };
+            let DeclarationKind::Variables(spec, declarators) = declaration.kind else {
+                members.push(Member::new(None, declaration.span, Type::ERROR));
+                continue;
+            };
             if let Base::Struct(..) = spec.base {
                 self.require(Feature::NestedStructDefinitions, spec.span);
             }

@@ -2,7 +2,7 @@
 
 use shadewright_base::{Diagnostic, Id, List, Span, Symbol};
 use shadewright_front::syntax::{ExprId, ExprKind, Name};
-use shadewright_ir::{Flags, Memory, Op, Passing, Type, Value};
+use shadewright_ir::{Flags, Memory, Op, Passing, Space, Type, Value};
 use smallvec::SmallVec;
 
 use super::overloads::Callee;
@@ -24,10 +24,10 @@ pub(crate) struct Argument {
 }
 
 impl Lowering<'_> {
-    pub(super) fn call(&mut self, call: ExprId, callee: ExprId, arguments: List<ExprId>) -> Value {
+    pub(super) fn call(&mut self, call: ExprId, callee: ExprId, arguments: List<ExprId>) -> Operand {
         let tree = &self.unit.tree;
         let (arguments, span) = (&tree.expr_lists[arguments], tree.exprs[call].span);
-        match tree.exprs[callee].kind {
+        Operand::Value(match tree.exprs[callee].kind {
             _ if !self.may_go_on() => self.error,
             ExprKind::Name(symbol) if !self.names_struct(Name { symbol, span }) => {
                 self.call_function(call, Name { symbol, span: tree.exprs[callee].span }, arguments)
@@ -35,7 +35,7 @@ impl Lowering<'_> {
             ExprKind::Own(word)
                 if self.word(Symbol::from_index(word as usize)) == Word::Keyword(Keyword::Nonuniform) =>
             {
-                self.non_uniform(arguments, span)
+                return self.non_uniform(arguments, span);
             }
             ExprKind::Member(base, name) => match self.text(name.symbol) {
                 "length" if arguments.is_empty() => self.length(base, span),
@@ -45,7 +45,7 @@ impl Lowering<'_> {
                 let ty = self.callee_type(callee);
                 self.construct(ty, arguments, span)
             }
-        }
+        })
     }
 
     fn names_struct(&mut self, name: Name) -> bool {
@@ -80,13 +80,26 @@ impl Lowering<'_> {
         self.array_of(element, &sizes)
     }
 
-    fn non_uniform(&mut self, arguments: &[ExprId], span: Span) -> Value {
-        let &[argument] = arguments else { return self.fail(span, "`nonuniformEXT` takes one argument") };
-        let value = self.value(argument);
+    fn non_uniform(&mut self, arguments: &[ExprId], span: Span) -> Operand {
+        let &[argument] = arguments else { return self.fail(span, "`nonuniformEXT` takes one argument").into() };
+        let operand = self.operand(argument);
+        self.b.span = span;
+        match operand {
+            // A resource stays a place, so that it can still be passed to a function or have its members named.
+            Operand::Place(place) if place.space == Space::Handle || self.is_block(place.ty) => {
+                Operand::Place(self.with_non_uniform_index(place))
+            }
+            _ => {
+                let value = self.read(operand, self.span_of(argument));
+                self.non_uniform_value(value).into()
+            }
+        }
+    }
+
+    pub(super) fn non_uniform_value(&mut self, value: Value) -> Value {
         if self.b.module.is_specializable(value) || self.b.type_of(value) == Type::VOID {
             return value;
         }
-        self.b.span = span;
         let copy = self.b.push(Op::Let, self.b.type_of(value), &[value], 0);
         self.b.module.insts[copy].flags = Flags::NON_UNIFORM | self.b.module.flags_of(value).precision();
         copy.into()

@@ -174,6 +174,7 @@ impl Lowering<'_> {
             _ if count > limits::ELEMENTS => {
                 return self.fail(span, format!("a list is limited to {} elements", limits::ELEMENTS));
             }
+            _ if self.unit.has_mistakes && self.holds(ty, |kind| kind == TypeKind::Error) => return self.error,
             (None, Some((_, Length::Runtime))) => {}
             (None, _) => return self.fail(span, format!("`{}` cannot be made from a list", self.type_name(ty))),
             (Some(wanted), _) if wanted as usize == count => {}
@@ -193,7 +194,7 @@ impl Lowering<'_> {
         let element = self.b.type_of(parts[0]);
         let ty = if array.is_some() { self.b.module.types.array(element, Length::Fixed(count as u32)) } else { ty };
         self.b.span = span;
-        self.op(Op::Construct, ty, &parts)
+        if self.check_manageable(ty, span) { self.op(Op::Construct, ty, &parts) } else { self.error }
     }
 
     /// The first value of a variable. Its type is `ty`, with any array sizes that are missing there.

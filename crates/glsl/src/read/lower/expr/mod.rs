@@ -56,7 +56,7 @@ impl Lowering<'_> {
             ExprKind::Index(base, Some(index)) => return self.subscript(base, index, span),
             ExprKind::Number(text) => self.number(text, span),
             ExprKind::Bool(value) => self.b.bool(value),
-            ExprKind::Call(callee, arguments) => self.call(id, callee, arguments),
+            ExprKind::Call(callee, arguments) => return self.call(id, callee, arguments),
             ExprKind::Binary(..) => self.binary_chain(id),
             ExprKind::Unary(op, operand) => self.unary(op, operand, span),
             ExprKind::Assign(op, target, value) => self.assignment(op, target, value, span),

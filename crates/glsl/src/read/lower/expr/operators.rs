@@ -1,6 +1,6 @@
 //! Unary, binary and assignment operators.
 
-use shadewright_base::{Diagnostic, Span, limits};
+use shadewright_base::{Diagnostic, Span};
 use shadewright_front::syntax::{BinaryOp, ExprId, ExprKind, UnaryOp};
 use shadewright_ir::{Length, Op, Scalar, Type, TypeKind, Value};
 use smallvec::SmallVec;
@@ -213,13 +213,17 @@ impl Lowering<'_> {
         if !matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) {
             return self.reference_arithmetic(op, left, right, span);
         }
-        let is_incomparable =
-            |kind| matches!(kind, TypeKind::Error | TypeKind::Array { length: Length::Specialized(_), .. });
+        let is_incomparable = |kind| {
+            matches!(
+                kind,
+                TypeKind::Error | TypeKind::Reference(_) | TypeKind::Array { length: Length::Specialized(_), .. }
+            )
+        };
         if ty != self.b.type_of(right) || ty == Type::VOID || types.is_opaque(ty) || self.holds(ty, is_incomparable) {
             return None;
         }
-        if types.scalar_count(ty) > limits::VALUE_SCALARS {
-            return Some(self.fail(span, format!("a comparison is limited to {} scalars", limits::VALUE_SCALARS)));
+        if !self.check_manageable(ty, span) {
+            return Some(self.error);
         }
         self.check_array_value(ty, span);
         Some(self.equality(op, left, right))
@@ -253,6 +257,9 @@ impl Lowering<'_> {
         let scalars: Vec<Scalar> = types.iter().filter_map(|ty| ty.component()).collect();
         let help = match (operator, &scalars[..]) {
             ("%", _) if scalars.iter().any(|scalar| scalar.is_float()) => "for floats, use `mod`",
+            ("==" | "!=", _) if self.b.module.types.as_reference(types[0]).is_some() => {
+                "compare their addresses, as `uint64_t` or `uvec2`"
+            }
             ("!", _) if types[0].is_vector() => "for vectors, use `not`",
             ("<" | ">" | "<=" | ">=", _) if types[0].is_vector() => "for vectors, use `lessThan` and its like",
             (_, [first, second]) if first != second && types[0].lanes() == types[1].lanes() => {

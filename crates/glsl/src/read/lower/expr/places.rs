@@ -1,7 +1,7 @@
 //! Places: a variable, a path of indices into it and perhaps a swizzle. No instruction is made until one is used, so
 //! that a whole path becomes one access.
 
-use shadewright_base::{Diagnostic, Span, Symbol};
+use shadewright_base::{Diagnostic, Span, Symbol, limits};
 use shadewright_front::syntax::{ExprId, ExprKind};
 use shadewright_ir::{Builtin, Flags, IoFlags, Memory, Op, Space, Stage, StructId, Swizzle, Type, TypeKind, Value};
 use smallvec::SmallVec;
@@ -74,6 +74,14 @@ impl Lowering<'_> {
         Place { flags, memory, member: Some((id, index)), ..self.step(place, constant, ty) }
     }
 
+    /// The same element of an array of resources, by an index that is marked as not uniform.
+    pub(super) fn with_non_uniform_index(&mut self, place: Place) -> Place {
+        let Some(last) = place.path.checked_sub(1).filter(|_| place.member.is_none()) else { return place };
+        let Step { before, index } = self.steps[last as usize];
+        let index = self.non_uniform_value(index);
+        self.step(Place { path: before, ..place }, index, place.ty)
+    }
+
     /// The struct of which the place is a member.
     pub(super) fn parent(&mut self, place: &Place, id: StructId) -> Place {
         let ty = self.b.module.types.intern(TypeKind::Struct(id));
@@ -126,16 +134,26 @@ impl Lowering<'_> {
             self.fail(span, "this is `writeonly`, and cannot be read");
             return false;
         }
-        place.ty != Type::ERROR && self.check_whole(place.ty, span)
+        place.ty != Type::ERROR && self.check_whole(place, span)
     }
 
-    /// Whether a value of the type can be handled as a whole.
-    fn check_whole(&mut self, ty: Type, span: Span) -> bool {
+    /// Whether a value of the type is small enough for a writer to spell it out scalar by scalar.
+    pub(super) fn check_manageable(&mut self, ty: Type, span: Span) -> bool {
+        let most = limits::VALUE_SCALARS;
+        self.b.module.types.scalar_count(ty) <= most || {
+            self.fail(span, format!("a value that is handled as a whole is limited to {most} scalars"));
+            false
+        }
+    }
+
+    /// Whether the place can be read or written as a whole.
+    fn check_whole(&mut self, place: &Place, span: Span) -> bool {
+        let ty = place.ty;
         let message = match self.b.module.types.innermost(ty) {
             _ if self.is_unsized(ty) => "an array of no stated size can only be indexed",
             _ if self.is_block(ty) => "a block cannot be used as a whole; name one of its members",
             Type::RAY_QUERY => "a ray query can only be passed to a function",
-            _ => return true,
+            _ => return !place.space.is_buffer() || self.check_manageable(ty, span),
         };
         self.fail(span, message);
         false
@@ -175,7 +193,7 @@ impl Lowering<'_> {
                 }
                 _ if ty.is_numeric() => return Some(place),
                 _ if self.b.module.types.is_opaque(ty) => "its type is opaque",
-                _ => return self.check_whole(ty, span).then_some(place),
+                _ => return self.check_whole(&place, span).then_some(place),
             },
         };
         let declared = binding(self).map_or(Span::NONE, |named| named.span);
