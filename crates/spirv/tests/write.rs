@@ -209,8 +209,8 @@ fn every_builtin_brings_its_capability() {
             validate(&compile(&text, &options(*minor)).unwrap(), environment);
         }
     }
-    // The four that only mesh shaders have are in modules/meshes.swir.
-    assert_eq!(count.len() + 4, Builtin::ALL.len());
+    // The four that only mesh shaders have are in modules/meshes.swir, and five are OpenGL's.
+    assert_eq!(count.len() + 4 + 5, Builtin::ALL.len());
 }
 
 #[test]

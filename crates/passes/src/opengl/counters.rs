@@ -21,7 +21,7 @@ pub fn buffer_atomic_counters(module: &mut Module, diagnostics: &mut Diagnostics
     if counters.is_empty() {
         return Ok(());
     }
-    bind_handle_parameters(module, is_counters)?;
+    bind_counter_parameters(module)?;
     counters.sort_by_key(|&id| (module.globals[id].binding, module.globals[id].offset));
     let buffers: Vec<&[GlobalId]> =
         counters.chunk_by(|&a, &b| module.globals[a].binding == module.globals[b].binding).collect();
@@ -37,6 +37,11 @@ pub fn buffer_atomic_counters(module: &mut Module, diagnostics: &mut Diagnostics
         let data = operands_of(builder, used.inst);
         Outcome::Replace(atomic(builder, builder.module[used.inst], place, &data[1..]))
     })
+}
+
+/// Replaces each function that takes counters by a copy for each list of counters that it is called with.
+pub fn bind_counter_parameters(module: &mut Module) -> Result<(), TooLarge> {
+    bind_handle_parameters(module, is_counters)
 }
 
 fn is_counters(types: &Types, ty: Type) -> bool {

@@ -21,6 +21,7 @@ fn prepare_for_opengl(module: &mut Module, diagnostics: &mut Diagnostics) -> Res
     passes::make_plain_uniforms(module, &[Space::PushConstant], diagnostics)?;
     Stop::if_refused(diagnostics)?;
     passes::declare_fragment_outputs(module);
+    passes::bind_counter_parameters(module)?;
     passes::prepare_for_opengl(module, true, diagnostics)?;
     shadewright_interface::opengl::assign(module, diagnostics);
     shadewright_interface::assign(module, diagnostics);
