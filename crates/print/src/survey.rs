@@ -1,0 +1,155 @@
+//! The first pass over a function: where each instruction stands, what it does, and how constructs are left.
+
+use rustc_hash::FxHashMap;
+use shadewright_base::IdVec;
+use shadewright_ir::{ConstructId, Event, FunctionId, InstId, Module, Op, Walker};
+
+use crate::effects::Effects;
+use crate::{Exit, Flag};
+
+/// A region: its construct's instruction and its number there, or `None` for the function's body.
+pub(crate) type Home = Option<(InstId, u32)>;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Facts {
+    /// Its index in [`Survey::events`].
+    pub(crate) position: u32,
+    pub(crate) home: Home,
+    /// How often it is an operand.
+    pub(crate) uses: u32,
+    /// With those of its regions.
+    pub(crate) effects: Effects,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Exits {
+    pub(crate) is_continued: bool,
+    /// Whether a `break` in the text leaves it, other than one that ends a case.
+    pub(crate) is_broken: bool,
+    /// The exits that pass through it on their way to an outer construct.
+    pub(crate) passing: Vec<Flag>,
+}
+
+pub(crate) struct Survey<'m> {
+    module: &'m Module,
+    pub(crate) events: Vec<Event>,
+    pub(crate) facts: IdVec<InstId, Facts>,
+    pub(crate) exits: IdVec<ConstructId, Exits>,
+    /// The `break`s and `continue`s that the text cannot say in one word.
+    pub(crate) far_exits: FxHashMap<InstId, Flag>,
+    summaries: IdVec<FunctionId, Effects>,
+}
+
+impl<'m> Survey<'m> {
+    pub(crate) fn new(module: &'m Module) -> Self {
+        Self {
+            module,
+            events: Vec::new(),
+            facts: IdVec::filled(Facts::default(), module.insts.len()),
+            exits: IdVec::filled(Exits::default(), module.constructs.len()),
+            far_exits: FxHashMap::default(),
+            summaries: IdVec::filled(Effects::default(), module.functions.len()),
+        }
+    }
+
+    /// Surveys a function whose callees have been surveyed.
+    pub(crate) fn take(&mut self, function: FunctionId) {
+        let module = self.module;
+        self.events.clear();
+        let mut walker = Walker::new(module.functions[function].body);
+        let (mut home, mut whole, mut breakable) = (None, Effects::default(), Vec::new());
+        while let Some(event) = walker.next(module) {
+            let finished = match event {
+                Event::Inst(id) => {
+                    self.note(id, home, &mut breakable);
+                    (!module[id].op.owns_construct()).then_some(id)
+                }
+                Event::Enter(owner, number) => {
+                    home = Some((owner, number as u32));
+                    None
+                }
+                Event::Leave(..) => None,
+                Event::End(owner) => {
+                    breakable.pop_if(|last| *last == owner);
+                    home = self.facts[owner].home;
+                    Some(owner)
+                }
+            };
+            if let Some(effects) = finished.map(|id| self.facts[id].effects) {
+                home.map_or(&mut whole, |(owner, _)| &mut self.facts[owner].effects).add(effects);
+            }
+            self.events.push(event);
+        }
+        self.summaries[function] = whole.without_locals();
+    }
+
+    fn note(&mut self, id: InstId, home: Home, breakable: &mut Vec<InstId>) {
+        let module = self.module;
+        let effects = Effects::of(module, id, &self.summaries);
+        self.facts[id] = Facts { position: self.events.len() as u32, home, uses: 0, effects };
+        for operand in module.operands_of(id).iter().filter_map(|operand| operand.as_inst()) {
+            self.facts[operand].uses += 1;
+        }
+        match module[id].op {
+            Op::Loop | Op::Switch | Op::Block => breakable.push(id),
+            Op::Break if !self.ends_its_case(id) => self.note_exit(id, Exit::Break, breakable),
+            Op::Continue => self.note_exit(id, Exit::Continue, breakable),
+            _ => {}
+        }
+    }
+
+    /// Whether a `break` stands directly in the switch that it leaves.
+    pub(crate) fn ends_its_case(&self, id: InstId) -> bool {
+        let owner = self.facts[id].home.map(|(owner, _)| &self.module[owner]);
+        owner.is_some_and(|owner| owner.op == Op::Switch && owner.construct() == self.module[id].construct())
+    }
+
+    fn note_exit(&mut self, id: InstId, exit: Exit, breakable: &[InstId]) {
+        let (module, target) = (self.module, self.module[id].construct());
+        match exit {
+            Exit::Break => self.exits[target].is_broken = true,
+            Exit::Continue => self.exits[target].is_continued = true,
+        }
+        let inside = breakable.iter().rposition(|&owner| module[owner].construct() == target).map_or(0, |at| at + 1);
+        let crossed = &breakable[inside..];
+        if crossed.iter().all(|&owner| exit == Exit::Continue && module[owner].op == Op::Switch) {
+            return;
+        }
+        let flag = Flag::Leaving(crossed[0], exit);
+        self.far_exits.insert(id, flag);
+        for &owner in crossed.iter().rev() {
+            let exits = &mut self.exits[module[owner].construct()];
+            if exits.passing.contains(&flag) {
+                break;
+            }
+            exits.passing.push(flag);
+            exits.is_broken = true;
+        }
+    }
+}
+
+/// The roots and all that they call: in the module's order, except that each comes after those that it calls.
+pub(crate) fn callees_first(module: &Module, roots: &[FunctionId]) -> Vec<FunctionId> {
+    let mut callees = IdVec::<FunctionId, Option<Vec<FunctionId>>>::filled(None, module.functions.len());
+    let mut stack = roots.to_vec();
+    while let Some(function) = stack.pop() {
+        if callees[function].is_none() {
+            let calls = module.walk(module.functions[function].body).filter(|&id| module[id].op == Op::Call);
+            stack.extend(&*callees[function].insert(calls.map(|id| module[id].callee()).collect()));
+        }
+    }
+    let (mut order, mut open) = (Vec::new(), Vec::new());
+    for function in module.functions.ids() {
+        open.extend(callees[function].take().map(|calls| (function, calls.into_iter())));
+        while let Some((function, calls)) = open.last_mut() {
+            match calls.next() {
+                Some(callee) => open.extend(callees[callee].take().map(|calls| (callee, calls.into_iter()))),
+                None => {
+                    order.push(*function);
+                    open.pop();
+                }
+            }
+        }
+    }
+    order
+}
