@@ -1,6 +1,6 @@
 //! Built-in functions: each generic row becomes all of its concrete signatures.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use crate::gates::gate;
 use crate::rows::{capitalized, expand, rows};
@@ -108,6 +108,7 @@ pub(crate) fn functions(text: &str, tables: &mut Tables) {
     // With each overload, whether it is of a rare scalar: those go last, behind the ones that most calls find.
     let mut overloads: BTreeMap<String, Vec<(bool, String)>> = BTreeMap::new();
     let mut seen = HashSet::new();
+    let mut actions: BTreeMap<String, BTreeSet<usize>> = BTreeMap::new();
     let (mut scalars, mut shapes) = (Vec::new(), Vec::new());
     for (gate_text, row) in rows(text) {
         if let Some(list) = row.strip_prefix("for ") {
@@ -124,6 +125,7 @@ pub(crate) fn functions(text: &str, tables: &mut Tables) {
             let ((head, params), signature, action_text) = parts.unwrap_or_else(|| panic!("bad signature `{row}`"));
             let (result, name) = head.split_once(' ').unwrap_or_else(|| panic!("no result in `{row}`"));
             let action = tables.intern("ACTIONS: Action", action(action_text));
+            actions.entry(name.into()).or_default().insert(action);
             for instance in instances(signature, &scalars, &shapes) {
                 let params = params.split(", ").filter(|text| !text.is_empty()).flat_map(|text| instance.params(text));
                 let params =
@@ -141,6 +143,10 @@ pub(crate) fn functions(text: &str, tables: &mut Tables) {
     for (name, mut rows) in overloads {
         rows.sort_by_key(|&(is_rare, _)| is_rare);
         let run = tables.run("OVERLOADS: Overload", rows.into_iter().map(|(_, row)| row).collect());
+        for action in &actions[&name] {
+            let row = format!("({action}, {}, Overloads({run}))", tables.names.text(&name));
+            tables.push("FUNCTIONS_BY_ACTION: (u16, Text, Overloads)", row);
+        }
         tables.names.define(&name, format!("Meaning::Function(Overloads({run}))"));
     }
 }

@@ -55,8 +55,10 @@ pub(crate) fn gate(text: &str, tables: &mut Tables) -> String {
         versions = COMPATIBILITY - 1;
     }
     let places = if stages == 0 { (1 << STAGES.len()) - 1 } else { stages } | apis << STAGES.len();
+    let number = |name: &String| tables.extensions.iter().position(|known| known == name);
+    let first = [0, 1].map(|position| extensions.get(position).and_then(number).unwrap_or(255));
     let extensions = extension_set(&extensions, tables);
-    let gate = format!("Gate {{ versions: {versions}, places: {places}, extensions: {extensions} }}");
+    let gate = format!("Gate {{ versions: {versions}, places: {places}, first: {first:?}, extensions: {extensions} }}");
     format!("GateId({})", tables.intern("GATES: Gate", gate))
 }
 

@@ -104,7 +104,8 @@ pub(crate) fn decide<'m>(
             Event::Leave(owner, number) => {
                 let (statements, reads, writes) = (pass.statements.len(), pass.reads.len(), pass.writes.len());
                 outer.push(std::mem::replace(&mut pass.marks, Marks { statements, reads, writes }));
-                pass.uses[owner].is_in_continuing = pass.module[owner].op == Op::Loop && number == Construct::CONTINUING;
+                pass.uses[owner].is_in_continuing =
+                    pass.module[owner].op == Op::Loop && number == Construct::CONTINUING;
             }
             Event::Enter(owner, number) => {
                 pass.close(Some((owner, number as u32)));
@@ -135,7 +136,10 @@ impl<T: Target> Pass<'_, '_, T> {
         let mut update = None;
         match op {
             Op::Store => match updates::find(module, self.survey, id, self.target) {
-                Some(Found::Postfix(load, update)) => { self.plan.updates.insert(load, update); return; }
+                Some(Found::Postfix(load, update)) => {
+                    self.plan.updates.insert(load, update);
+                    return;
+                }
                 Some(Found::Assignment(found)) => update = Some(*self.plan.updates.entry(id).or_insert(found)),
                 None => {}
             },
@@ -310,7 +314,8 @@ impl<T: Target> Pass<'_, '_, T> {
             let home = facts[id].home;
             let is_in_continuing = home.is_some_and(|(owner, number)| {
                 let is_left_behind = matches!(number as usize, Construct::TEST | Construct::BODY);
-                is_left_behind && (self.uses[owner].is_in_continuing || outer.is_from_continuing && home == facts[user].home)
+                is_left_behind
+                    && (self.uses[owner].is_in_continuing || outer.is_from_continuing && home == facts[user].home)
             });
             let uses = &mut self.uses[id];
             uses.count = (uses.count + outer.count).min(2);
@@ -341,7 +346,8 @@ impl<T: Target> Pass<'_, '_, T> {
         let others = values.iter().copied().filter(counts).filter(|value| !is_literal(value)).map(rank).max();
         for id in values.iter().copied().filter(is_literal).filter_map(Value::as_inst) {
             let precision = module[id].flags.precision().bits();
-            self.uses[id].gives_precision |= others.map_or(precision == Flags::HIGHP.bits(), |others| precision > others);
+            self.uses[id].gives_precision |=
+                others.map_or(precision == Flags::HIGHP.bits(), |others| precision > others);
         }
     }
 }

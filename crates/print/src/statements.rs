@@ -45,12 +45,22 @@ pub enum Statement {
     ElseIf(InstId),
     Else,
     /// Opens a block, for a region of a switch in a language that has none.
-    IfCase { switch: InstId, region: u32, is_first: bool },
+    IfCase {
+        switch: InstId,
+        region: u32,
+        is_first: bool,
+    },
     /// Opens a block.
     Switch(InstId),
     /// The labels of a region of a switch. It lasts until `EndCase`.
-    Case { switch: InstId, region: u32, declares: bool },
-    EndCase { declares: bool },
+    Case {
+        switch: InstId,
+        region: u32,
+        declares: bool,
+    },
+    EndCase {
+        declares: bool,
+    },
     /// Opens a block.
     Loop(InstId, Box<Header>),
     /// Opens a block.
@@ -179,9 +189,9 @@ impl<'a> Arranger<'a> {
         for &flag in passing {
             self.say(Statement::IfFlag(flag));
             self.say(Statement::Exit(match flag {
- Flag::Leaving(outermost, exit) if outermost == id => exit,
- _ => Exit::Break,
-}));
+                Flag::Leaving(outermost, exit) if outermost == id => exit,
+                _ => Exit::Break,
+            }));
             self.say(Statement::End);
         }
     }

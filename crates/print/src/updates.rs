@@ -59,7 +59,8 @@ pub(crate) fn find(module: &Module, survey: &Survey<'_>, store: InstId, target: 
 }
 
 fn is_same_place(module: &Module, first: Value, second: Value) -> bool {
-    let path = |value: Value| value.as_inst().filter(|&id| module[id].op == Op::Access).map(|id| module.operands_of(id));
+    let path =
+        |value: Value| value.as_inst().filter(|&id| module[id].op == Op::Access).map(|id| module.operands_of(id));
     let (Some(first), Some(second)) = (path(first), path(second)) else { return first == second };
     // Two loads of one index are two values, but two names of one constant are the same.
     let is_same = |(&first, &second): (&Value, &Value)| {

@@ -37,6 +37,8 @@ pub(super) struct Gate {
     pub(super) versions: u32,
     /// A bit for each stage, then one for each API. The gate needs both its stage and its API.
     pub(super) places: u16,
+    /// The numbers of the first two extensions that the row lists, which a writer tries first.
+    pub(super) first: [u8; 2],
     pub(super) extensions: Extensions,
 }
 
@@ -82,6 +84,18 @@ impl Dialect {
     /// Whether another version or an extension would open the gate in this stage and API.
     pub(crate) fn is_near(&self, id: GateId) -> bool {
         id.gate().places & self.places == self.places
+    }
+
+    /// The extensions that a shader could ask for to open the gate, the usual ones first.
+    pub(crate) fn extensions_for(&self, id: GateId) -> impl Iterator<Item = ExtensionId> {
+        let gate = id.gate();
+        let first = gate.first.into_iter().filter_map(|number| ExtensionId::all().nth(number.into()));
+        first.chain(gate.extensions.ids()).filter(move |extension| self.is_near(id) && self.opens(extension.gate()))
+    }
+
+    /// The same in the compatibility profile.
+    pub(crate) fn with_compatibility(self) -> Self {
+        Self { versions: self.versions | COMPATIBILITY, ..self }
     }
 
     /// The feature that arithmetic on a scalar needs, if the dialect lacks it.

@@ -12,5 +12,5 @@ pub(crate) use rows::{
     Action, BuiltinType, LayoutKey, Meaning, Overload, Packing, Role, Sites, Source, Variable, Word,
 };
 pub(crate) use spelling::{builtin_type_name, type_name};
-pub(crate) use tables::{Entry, Feature, GateId, Keyword, Overloads, TypeId, VariableId};
+pub(crate) use tables::{Entry, ExtensionId, Feature, GateId, Keyword, Overloads, TypeId, VariableId};
 pub use version::{Api, Version};

@@ -113,6 +113,10 @@ impl TypeId {
 pub(crate) struct VariableId(u16);
 
 impl VariableId {
+    pub(crate) fn rows() -> &'static [Variable] {
+        &VARIABLES
+    }
+
     pub(crate) fn get(self) -> &'static Variable {
         &VARIABLES[usize::from(self.0)]
     }
@@ -135,6 +139,20 @@ impl Overloads {
     #[inline]
     pub(crate) fn get(self) -> &'static [Overload] {
         &OVERLOADS[self.0.range()]
+    }
+}
+
+impl Action {
+    /// The signatures that do this, each with its function's name.
+    pub(crate) fn overloads(self) -> impl Iterator<Item = (&'static str, &'static Overload)> {
+        let number = ACTIONS.iter().position(|&action| action == self).map_or(u16::MAX, |number| number as u16);
+        FUNCTIONS_BY_ACTION.iter().filter(move |row| row.0 == number).flat_map(move |(_, name, overloads)| {
+            overloads
+                .get()
+                .iter()
+                .filter(move |overload| overload.action == number)
+                .map(|overload| (name.get(), overload))
+        })
     }
 }
 

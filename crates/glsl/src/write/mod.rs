@@ -1,8 +1,39 @@
-//! Writing the IR as GLSL.
+//! Writing the IR as GLSL of any version. docs/glsl-output.md says what each thing becomes.
+//!
+//! Functions are printed first, since they decide which types, built-ins and extensions the text needs. Whatever is
+//! printed asks the tables of [`language`](crate::language) whether the version has it, as the reader does.
 
+/// Appends formatted text to the writer's output.
+macro_rules! put {
+    ($writer:expr, $($format:tt)*) => {{
+        let _ = std::fmt::Write::write_fmt(&mut $writer.out, format_args!($($format)*));
+    }};
+}
+
+mod buffers;
+mod builtins;
+mod calls;
+mod constants;
+mod expressions;
+mod functions;
+mod globals;
+mod idioms;
+mod images;
+mod memory;
+mod modes;
+mod naming;
+mod places;
+mod qualifiers;
+mod statements;
+mod types;
+mod versions;
+
+use rustc_hash::FxHashSet;
 use shadewright_base::{Diagnostics, Span};
-use shadewright_ir::Module;
+use shadewright_ir::{EntryPoint, InstId, Module};
+use shadewright_print::Plan;
 
+use crate::language::Dialect;
 use crate::{Api, Version};
 
 #[derive(Clone, Copy, Debug)]
@@ -11,12 +42,128 @@ pub struct WriteOptions {
     pub api: Api,
     /// For desktop GLSL from 150 on: use the compatibility profile if the module needs it.
     pub is_compatibility: bool,
-    /// Write the functions and variables that the entry point does not use, too.
+    /// Declare the resources that the entry point does not use, too.
     pub keep_unused: bool,
 }
 
+struct Writer<'a> {
+    module: &'a Module,
+    entry: &'a EntryPoint,
+    plan: &'a Plan<'a>,
+    options: &'a WriteOptions,
+    diagnostics: &'a mut Diagnostics,
+    /// With the extensions that have been asked for so far.
+    dialect: Dialect,
+    needs: versions::Needs,
+    names: naming::Naming<'a>,
+    types: types::Declared,
+    precisions: qualifiers::Precisions,
+    builtins: builtins::Extents,
+    /// What layouts are tried out in.
+    scratch: Option<Module>,
+    out: String,
+    indent: usize,
+    /// Where what is being written came from.
+    span: Span,
+    /// Whether the expression so far may differ between invocations, and the named values that may.
+    is_non_uniform: bool,
+    non_uniform: FxHashSet<InstId>,
+}
+
 /// Writes the module's one entry point. The result is `None` after an error.
-pub fn write(_: &Module, _: &WriteOptions, diagnostics: &mut Diagnostics) -> Option<String> {
-    diagnostics.error(Span::NONE, "writing GLSL is not supported yet");
-    None
+pub fn write(module: &Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Option<String> {
+    let [entry] = &module.entry_points[..] else {
+        let count = module.entry_points.len();
+        diagnostics.error(Span::NONE, format!("GLSL has one entry point, and this module has {count}"));
+        return None;
+    };
+    let errors = diagnostics.error_count();
+    let dialect = Dialect::new(options.version, false, options.api, entry.stage);
+    let roots: Vec<_> = module.setup.into_iter().chain([entry.function]).collect();
+    let plan = Plan::new(module, &roots, &idioms::Idioms { module, dialect });
+    let mut writer = Writer {
+        module,
+        entry,
+        plan: &plan,
+        options,
+        diagnostics,
+        dialect,
+        needs: Default::default(),
+        names: naming::Naming::new(module),
+        types: Default::default(),
+        precisions: qualifiers::Precisions::of(module),
+        builtins: Default::default(),
+        scratch: None,
+        out: String::new(),
+        indent: 0,
+        span: entry.span,
+        is_non_uniform: false,
+        non_uniform: FxHashSet::default(),
+    };
+    let text = writer.shader();
+    (diagnostics.error_count() == errors).then_some(text)
+}
+
+impl Writer<'_> {
+    fn shader(&mut self) -> String {
+        self.require_stage();
+        self.name_globals();
+        let modes = self.capture(Self::modes);
+        self.prelude();
+        let functions = self.capture(Self::functions);
+        let builtins = self.capture(Self::redeclare_builtins);
+        let globals = self.capture(Self::globals);
+        self.define_references();
+        self.check_host_names();
+        let (header, precisions) = (self.capture(Self::header), self.capture(Self::default_precisions));
+        let sections = [&header, &precisions, &modes, &self.types.text, &builtins, &globals, &functions];
+        let sections: Vec<&str> =
+            sections.iter().map(|section| section.trim_matches('\n')).filter(|section| !section.is_empty()).collect();
+        sections.join("\n\n") + "\n"
+    }
+
+    /// What `print` writes, apart from the rest of the output.
+    fn capture(&mut self, print: impl FnOnce(&mut Self)) -> String {
+        let outer = std::mem::take(&mut self.out);
+        print(self);
+        std::mem::replace(&mut self.out, outer)
+    }
+
+    #[inline]
+    fn put(&mut self, text: &str) {
+        self.out.push_str(text);
+    }
+
+    fn start_line(&mut self) {
+        self.out.extend(std::iter::repeat_n("    ", self.indent));
+    }
+
+    /// Sets what follows apart from what is above.
+    fn blank_line(&mut self) {
+        if !self.out.is_empty() && !self.out.ends_with("\n\n") {
+            self.put("\n");
+        }
+    }
+
+    /// Writes the items with commas between them.
+    fn list<T>(&mut self, items: impl IntoIterator<Item = T>, mut print: impl FnMut(&mut Self, T)) {
+        for (position, item) in items.into_iter().enumerate() {
+            if position > 0 {
+                self.put(", ");
+            }
+            print(self, item);
+        }
+    }
+
+    #[inline]
+    fn at(&mut self, span: Span) {
+        if !span.is_none() {
+            self.span = span;
+        }
+    }
+
+    #[cold]
+    fn error(&mut self, message: impl Into<String>) {
+        self.diagnostics.error(self.span, message);
+    }
 }

@@ -1,0 +1,263 @@
+//! Names for what is global. Those that OpenGL's host looks up stay as they are, or are errors.
+
+use std::borrow::Cow;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use shadewright_base::{Diagnostic, IdVec, Span, Symbol};
+use shadewright_ir::{FunctionId, Global, GlobalId, InstId, Member, Module, ReferenceId, Space, StructId, Type};
+use shadewright_print::{Flag, Name, Names};
+
+use super::Writer;
+use super::versions::meanings;
+use crate::language::{Feature, Meaning};
+
+/// How the text refers to a global.
+#[derive(Clone, Debug, Default)]
+pub(super) enum Spelling {
+    /// It is not declared.
+    #[default]
+    Absent,
+    Named(Name),
+    /// A block whose members each have a global name.
+    Exposed(Vec<Name>),
+    /// Looked up where it is used, so that only then must the version have it.
+    Builtin,
+    /// A fragment output, in a version that has only `gl_FragColor` and `gl_FragData`.
+    OldOutput,
+}
+
+pub(super) struct Naming<'a> {
+    pub(super) all: Names,
+    pub(super) globals: IdVec<GlobalId, Spelling>,
+    pub(super) blocks: FxHashMap<GlobalId, Name>,
+    pub(super) structs: IdVec<StructId, Option<Name>>,
+    pub(super) references: FxHashMap<ReferenceId, Name>,
+    pub(super) members: IdVec<StructId, Vec<Cow<'a, str>>>,
+    pub(super) functions: FxHashMap<FunctionId, Name>,
+    pub(super) values: IdVec<InstId, Option<Name>>,
+    /// The names of the second halves of pairs.
+    pub(super) seconds: FxHashMap<InstId, Name>,
+    pub(super) flags: FxHashMap<Flag, Name>,
+    host: Vec<(&'a str, Span)>,
+}
+
+impl Naming<'_> {
+    pub(super) fn new(module: &Module) -> Self {
+        let (blocks, references, functions, seconds, flags, host) = Default::default();
+        Self {
+            all: Names::new(is_reserved),
+            globals: IdVec::filled(Spelling::Absent, module.globals.len()),
+            structs: IdVec::filled(None, module.types.structs.len()),
+            members: IdVec::filled(Vec::new(), module.types.structs.len()),
+            values: IdVec::filled(None, module.insts.len()),
+            blocks,
+            references,
+            functions,
+            seconds,
+            flags,
+            host,
+        }
+    }
+}
+
+/// Whether some version has a use for the word.
+fn is_reserved(word: &str) -> bool {
+    matches!(word, "main" | "VULKAN") || meanings(word).iter().any(|meaning| matches!(meaning, Meaning::Word(..)))
+}
+
+impl<'a> Writer<'a> {
+    pub(super) fn text_or(&self, name: Option<Symbol>, otherwise: &'a str) -> &'a str {
+        name.map_or(otherwise, |name| &self.module.names[name])
+    }
+
+    pub(super) fn put_name(&mut self, name: Name) {
+        self.out.push_str(self.names.all.text(name));
+    }
+
+    /// Writes a name that a local may be hiding.
+    pub(super) fn put_global_name(&mut self, name: Name) {
+        self.names.all.mention(name);
+        self.put_name(name);
+    }
+
+    /// The struct of a block, or of an array of blocks.
+    pub(super) fn block_of(&self, global: &Global) -> Option<StructId> {
+        let types = &self.module.types;
+        types.as_struct(types.innermost(global.ty)).filter(|&id| types.structs[id].is_block || global.space.is_buffer())
+    }
+
+    fn is_for_host(&self, global: &Global) -> bool {
+        !self.dialect.is_vulkan() && (global.space.is_resource() || global.space.is_stage_io())
+    }
+
+    /// Whether a block of stage variables must become separate ones.
+    pub(super) fn is_split(&self, global: &Global) -> bool {
+        global.space.is_stage_io()
+            && self.module.types.as_struct(global.ty).is_some()
+            && !self.cost(Feature::StageBlocks.gate()).is_possible()
+    }
+
+    pub(super) fn name_globals(&mut self) {
+        let module = self.module;
+        let listed: FxHashSet<GlobalId> = self.entry.variables.iter().copied().collect();
+        let is_wanted = |this: &Self, id: GlobalId| match module.globals[id].space {
+            _ if this.plan.uses_global(id) => true,
+            Space::Input | Space::Output => listed.contains(&id),
+            Space::Private | Space::Workgroup => false,
+            space => this.options.keep_unused || !(space.is_resource() || space.is_buffer()),
+        };
+        let mut wanted: Vec<GlobalId> = module.globals.ids().filter(|&id| is_wanted(self, id)).collect();
+        wanted.sort_by_key(|&id| !self.is_for_host(&module.globals[id]));
+        self.name_members(&wanted);
+        // A block's name may be another's too, and so is given out only after the variables'.
+        wanted.iter().for_each(|&id| self.names.globals[id] = self.spell(id, true));
+        let mut seen = FxHashSet::default();
+        for &id in &wanted {
+            self.name_block(id, &mut seen);
+        }
+        for (id, definition) in module.types.structs.entries() {
+            if !definition.is_block {
+                self.names.structs[id] = Some(match self.text_or(definition.name, "Struct") {
+                    name if definition.members.iter().any(|member| member.io.builtin.is_some())
+                        && name.starts_with("gl_") =>
+                    {
+                        self.names.all.exact(name)
+                    }
+                    name => self.own_name(name),
+                });
+            }
+        }
+        for (id, reference) in module.types.references.entries() {
+            let name = self.own_name(self.text_or(reference.name, "Reference"));
+            self.names.references.insert(id, name);
+        }
+        for &id in &wanted {
+            if matches!(self.names.globals[id], Spelling::Absent) {
+                self.names.globals[id] = self.spell(id, false);
+            }
+        }
+    }
+
+    /// A global name that no host looks up. It hides no built-in function.
+    pub(super) fn own_name(&mut self, wanted: &str) -> Name {
+        let hides = meanings(wanted).iter().any(|meaning| match meaning {
+            Meaning::Function(overloads) => overloads.get().iter().any(|row| self.cost(row.gate).is_possible()),
+            _ => false,
+        });
+        self.names.all.global(wanted, hides)
+    }
+
+    fn host_name(&mut self, name: &'a str, span: Span) -> Name {
+        if self.names.all.is_global(name) {
+            self.diagnostics.error(span, format!("OpenGL knows this by the name `{name}`, which something else has"));
+        }
+        self.names.host.push((name, span));
+        self.names.all.exact(name)
+    }
+
+    /// In the first round, only what a host looks up is named.
+    fn spell(&mut self, id: GlobalId, is_first_round: bool) -> Spelling {
+        let (module, global) = (self.module, &self.module.globals[id]);
+        let block = self.block_of(global);
+        let is_exposed = global.name.is_none() && module.types.as_struct(global.ty).is_some();
+        let is_kept = self.is_for_host(global) && global.io.builtin.is_none();
+        match (block, global.name) {
+            _ if self.is_builtin(global) => Spelling::Builtin,
+            _ if self.is_old_output(global) => Spelling::OldOutput,
+            (Some(block), _) if self.is_split(global) => {
+                let prefix = self.text_or(module.types.structs[block].name, "block");
+                let members = self.names.members[block].clone();
+                Spelling::Exposed(members.iter().map(|member| self.own_name(&format!("{prefix}_{member}"))).collect())
+            }
+            (Some(block), _) if is_exposed && is_kept == is_first_round => {
+                let name = |member: &Member| match member.name.filter(|_| is_kept) {
+                    Some(name) => self.host_name(&module.names[name], member.span),
+                    None => self.own_name(self.text_or(member.name, "member")),
+                };
+                Spelling::Exposed(module.types.structs[block].members.iter().map(name).collect())
+            }
+            (None, Some(name)) if is_kept => Spelling::Named(self.host_name(&module.names[name], global.span)),
+            _ if is_first_round => Spelling::Absent,
+            _ => {
+                let name = self.text_or(global.name, "global");
+                Spelling::Named(self.own_name(match name {
+                    "gl_FragColor" => "fragColor",
+                    "gl_FragData" => "fragData",
+                    _ => name,
+                }))
+            }
+        }
+    }
+
+    fn name_block(&mut self, id: GlobalId, seen: &mut FxHashSet<(Space, &'a str)>) {
+        let global = &self.module.globals[id];
+        let Some(block) = self.block_of(global).filter(|_| !self.is_builtin(global)) else { return };
+        let definition = &self.module.types.structs[block];
+        let text = self.text_or(definition.name, "Block");
+        let is_first = seen.insert((global.space, text)) && definition.name.is_some();
+        let is_shared = [Space::Input, Space::Output].iter().all(|&space| seen.contains(&(space, text)));
+        let name = if is_first
+            && (self.is_for_host(global) || is_shared && Names::is_identifier(text) && !is_reserved(text))
+        {
+            self.names.host.push((text, definition.span));
+            self.names.all.exact(text)
+        } else {
+            self.own_name(text)
+        };
+        self.names.blocks.insert(id, name);
+    }
+
+    fn name_members(&mut self, wanted: &[GlobalId]) {
+        let (module, types) = (self.module, &self.module.types);
+        let globals = wanted.iter().map(|&id| &module.globals[id]);
+        let mut open: Vec<Type> = globals
+            .filter(|global| self.is_for_host(global) && !self.is_builtin(global))
+            .map(|global| global.ty)
+            .collect();
+        let mut for_host = FxHashSet::default();
+        while let Some(ty) = open.pop() {
+            if let Some(id) = types.as_struct(types.innermost(ty)).filter(|&id| for_host.insert(id)) {
+                open.extend(types.structs[id].members.iter().map(|member| member.ty));
+            }
+        }
+        for (id, definition) in types.structs.entries() {
+            let mut siblings: Option<Names> = None;
+            for member in &definition.members {
+                let text = self.text_or(member.name, "");
+                let is_kept = for_host.contains(&id) && !text.is_empty();
+                self.names.host.extend(is_kept.then_some((text, member.span)));
+                if is_kept || member.io.builtin.is_some() || Names::is_identifier(text) && !is_reserved(text) {
+                    self.names.members[id].push(text.into());
+                    continue;
+                }
+                let siblings = siblings.get_or_insert_with(|| {
+                    let mut names = Names::new(is_reserved);
+                    definition
+                        .members
+                        .iter()
+                        .filter_map(|member| member.name)
+                        .for_each(|name| _ = names.exact(&module.names[name]));
+                    names
+                });
+                let name = siblings.global(self.text_or(member.name, "member"), false);
+                self.names.members[id].push(siblings.text(name).to_string().into());
+            }
+        }
+    }
+
+    /// Comes last, since each extension brings keywords.
+    pub(super) fn check_host_names(&mut self) {
+        let mut reported = FxHashSet::default();
+        for &(name, span) in &self.names.host {
+            let is_word = |meaning: &Meaning| matches!(*meaning, Meaning::Word(gate, _) if self.dialect.opens(gate));
+            let is_legal = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+                && !name.starts_with(|first: char| first.is_ascii_digit())
+                && !name.starts_with("gl_");
+            if (!is_legal || name == "main" || meanings(name).iter().any(is_word)) && reported.insert(name) {
+                let message = format!("`{name}` cannot be a name in GLSL {}", self.dialect.version);
+                let help = "rename it in the source: the host looks it up, so it is not renamed here";
+                self.diagnostics.push(Diagnostic::error(span, message).help(help));
+            }
+        }
+    }
+}

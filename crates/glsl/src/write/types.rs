@@ -1,0 +1,163 @@
+//! The names of types, and the declarations that types need: each once, before its first use.
+
+use rustc_hash::FxHashSet;
+use shadewright_ir::{Flags, Length, Op, ReferenceId, Scalar, StructId, Type, TypeKind};
+use shadewright_print::{Form, Name};
+
+use super::Writer;
+use super::expressions::Precedence;
+use crate::language::{BuiltinType, Feature, Sites, builtin_type_name};
+
+#[derive(Debug, Default)]
+pub(super) struct Declared {
+    /// Constants, structs and buffer references, which may each need the others.
+    pub(super) text: String,
+    structs: FxHashSet<StructId>,
+    /// In order of their first use.
+    references: Vec<ReferenceId>,
+    known_references: FxHashSet<ReferenceId>,
+}
+
+impl Writer<'_> {
+    /// Writes a type without its array sizes.
+    pub(super) fn base_type(&mut self, ty: Type) {
+        let types = &self.module.types;
+        let ty = types.innermost(ty);
+        match types.kind(ty) {
+            TypeKind::Struct(id) => {
+                let Some(name) = self.names.structs[id] else {
+                    return self.error("GLSL cannot use a block as a value");
+                };
+                if !self.names.all.text(name).starts_with("gl_") && self.types.structs.insert(id) {
+                    self.declare(|this| this.define_struct(id));
+                }
+                self.put_global_name(name);
+            }
+            TypeKind::Reference(id) => {
+                let name = self.names.references[&id];
+                if self.types.known_references.insert(id) {
+                    self.require_extension("GL_EXT_buffer_reference");
+                    self.types.references.push(id);
+                    self.types.text += &format!("layout(buffer_reference) buffer {};\n", self.names.all.text(name));
+                }
+                self.put_global_name(name);
+            }
+            _ => {
+                let name = builtin_type_name(BuiltinType::of(ty, types));
+                if ty.is_matrix() || !matches!(ty.component(), Some(Scalar::Bool | Scalar::I32 | Scalar::F32)) {
+                    self.require_word(&name);
+                }
+                self.put(&name);
+            }
+        }
+    }
+
+    /// Adds to the declarations at the top, whatever is being written.
+    fn declare(&mut self, print: impl FnOnce(&mut Self)) {
+        let (indent, span) = (std::mem::take(&mut self.indent), self.span);
+        let text = self.capture(print);
+        (self.indent, self.span) = (indent, span);
+        let all = &mut self.types.text;
+        let is_set_apart = |text: &str| text.ends_with("};\n");
+        if !all.is_empty() && !all.ends_with("\n\n") && (is_set_apart(&text) || is_set_apart(all)) {
+            all.push('\n');
+        }
+        all.push_str(&text);
+    }
+
+    fn define_struct(&mut self, id: StructId) {
+        self.put("struct ");
+        self.names.structs[id].into_iter().for_each(|name| self.put_name(name));
+        self.put(" {\n");
+        for (index, member) in self.module.types.structs[id].members.iter().enumerate() {
+            self.at(member.span);
+            self.put("    ");
+            let name = self.names.members[id][index].clone();
+            self.declarator(member.ty, member.flags.precision(), &name);
+            self.put(";\n");
+        }
+        self.put("};\n");
+    }
+
+    /// Defines the references that have been declared, and any that those lead to.
+    pub(super) fn define_references(&mut self) {
+        let mut next = 0;
+        while let Some(&id) = self.types.references.get(next) {
+            self.declare(|this| this.define_reference(id));
+            next += 1;
+        }
+    }
+
+    pub(super) fn array_sizes(&mut self, mut ty: Type) {
+        while let Some((element, length)) = self.module.types.as_array(ty) {
+            self.put("[");
+            match length {
+                Length::Fixed(count) => put!(self, "{count}"),
+                Length::Specialized(id) => self.value(id.into(), Precedence::Conditional),
+                Length::Runtime => {}
+            }
+            self.put("]");
+            if self.module.types.as_array(element).is_some() {
+                self.require(Feature::ArraysOfArrays);
+            }
+            ty = element;
+        }
+    }
+
+    /// Writes a whole type, as for a constructor or a result.
+    pub(super) fn type_name(&mut self, ty: Type) {
+        self.require_array_values(ty);
+        self.base_type(ty);
+        self.array_sizes(ty);
+    }
+
+    pub(super) fn require_array_values(&mut self, ty: Type) {
+        if self.module.types.as_array(ty).is_some() {
+            self.require(Feature::ArrayValues);
+        }
+    }
+
+    /// Writes `highp vec4 name[2]`.
+    pub(super) fn declarator(&mut self, ty: Type, flags: Flags, name: &str) {
+        self.precision(ty, flags);
+        self.base_type(ty);
+        put!(self, " {name}");
+        self.array_sizes(ty);
+    }
+
+    /// Declares the specialization constants and the named constants.
+    pub(super) fn prelude(&mut self) {
+        let (module, plan) = (self.module, self.plan);
+        for &id in module.prelude().iter().filter(|&&id| plan.form(id) == Form::Statement) {
+            if self.workgroup_axis(id).is_some() {
+                continue;
+            }
+            self.at(module.origins[id].span);
+            let name = self.own_name(self.text_or(module.origins[id].name, "constant"));
+            self.names.values[id] = Some(name);
+            self.declare(|this| {
+                if module[id].op == Op::SpecConstant {
+                    let mut layout = this.layout_at(Sites::CONSTANT);
+                    this.add_number(&mut layout, "constant_id", Some(module[id].immediate));
+                    this.put_layout(layout);
+                }
+                this.put("const ");
+                this.named_declarator(module[id].ty, module[id].flags, name);
+                this.put(" = ");
+                match (module[id].op, module.operands_of(id)) {
+                    (Op::SpecConstant | Op::Let, &[value]) => this.initializer(value),
+                    _ => _ = this.operation(id),
+                }
+                this.put(";\n");
+            });
+        }
+    }
+
+    pub(super) fn named_declarator(&mut self, ty: Type, flags: Flags, name: Name) {
+        self.precision(ty, flags);
+        self.base_type(ty);
+        self.put(" ");
+        self.put_name(name);
+        self.array_sizes(ty);
+    }
+}
