@@ -118,9 +118,12 @@ impl<'a, G: Grammar> Parser<'a, G> {
 
     #[inline]
     pub fn eat(&mut self, kind: TokenKind) -> bool {
-        let is_there = self.at(kind);
-        self.position += usize::from(is_there);
-        is_there
+        // With a branch, because rustc 1.95 optimizes `position += usize::from(is_there)` away where callers branch too.
+        if !self.at(kind) {
+            return false;
+        }
+        self.position += 1;
+        true
     }
 
     #[inline]
