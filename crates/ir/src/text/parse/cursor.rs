@@ -41,14 +41,17 @@ impl<'p> Parser<'p> {
     }
 
     pub(super) fn eat(&mut self, mark: u8) -> bool {
-        let is_there = self.is_at(mark);
-        self.at += usize::from(is_there);
-        is_there
+        self.step_if(self.is_at(mark))
     }
 
     pub(super) fn eat_word(&mut self, word: &str) -> bool {
-        let is_there = self.spelling(self.peek()) == word;
-        self.at += usize::from(is_there);
+        self.step_if(self.spelling(self.peek()) == word)
+    }
+
+    fn step_if(&mut self, is_there: bool) -> bool {
+        if is_there {
+            self.at += 1;
+        }
         is_there
     }
 
