@@ -36,7 +36,10 @@ fn loose_uniforms_are_gathered_under_a_free_name() {
           %p: ptr<handle, vec2<f32>> = access @list, 1i32
           %v: vec2<f32> = load %p
         }";
-    check(passes::gather_loose_uniforms, text, expect![[r#"
+    check(
+        passes::gather_loose_uniforms,
+        text,
+        expect![[r#"
         in Vulkan, the uniform `gain` cannot keep its initializer
         struct $DefaultUniforms_3 [block] {
           gain: f32
@@ -48,7 +51,8 @@ fn loose_uniforms_are_gathered_under_a_free_name() {
           %0: ptr<uniform, vec2<f32>> = access @0, 1i32, 1i32
           %v: vec2<f32> = load %0
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -66,7 +70,10 @@ fn handles_leave_structs_and_their_functions_are_bound() {
           %light: ptr<handle, $Light> = access @lights, %i
           call @shade(%light)
         }";
-    check(passes::split_out_handles, text, expect![[r#"
+    check(
+        passes::split_out_handles,
+        text,
+        expect![[r#"
         struct $Light {
           map: sampler
           gain: f32
@@ -85,7 +92,8 @@ fn handles_leave_structs_and_their_functions_are_bound() {
         fn @main(%i: i32) {
           call @shade(%i)
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -96,7 +104,10 @@ fn counters_keep_their_offsets_in_a_buffer() {
         fn @main() {
           %new: u32 = counter(decrement) @late
         }";
-    check(passes::buffer_atomic_counters, text, expect![[r#"
+    check(
+        passes::buffer_atomic_counters,
+        text,
+        expect![[r#"
         struct $AtomicCounters1 [block] {
           early: u32 [offset = 0]
           late: u32 [offset = 8]
@@ -107,7 +118,8 @@ fn counters_keep_their_offsets_in_a_buffer() {
           %1: u32 = atomic_add %0, 4294967295u32, 1u32, 0u32
           %2: u32 = sub %1, 1u32
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -119,7 +131,10 @@ fn instance_numbers_lose_the_base() {
           %id: i32 = load @id
         }
         entry vert \"main\" = @main [variables = (@id)]";
-    check(|module, _| passes::use_vulkan_builtins(module), text, expect![[r#"
+    check(
+        |module, _| passes::use_vulkan_builtins(module),
+        text,
+        expect![[r#"
         api opengl
         global @gl_InstanceIndex: input i32 [builtin = instance_index]
         global @gl_BaseInstance: input i32 [builtin = base_instance]
@@ -129,7 +144,8 @@ fn instance_numbers_lose_the_base() {
           %2: i32 = sub %0, %1
         }
         entry vert "main" = @main [variables = (@gl_InstanceIndex, @gl_BaseInstance)]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -146,7 +162,10 @@ fn fixed_function_members_go_if_nothing_uses_them() {
           store %p, 1.0f32
         }
         entry vert \"main\" = @main [variables = (@out)]";
-    check(passes::remove_fixed_function, text, expect![[r#"
+    check(
+        passes::remove_fixed_function,
+        text,
+        expect![[r#"
         struct $Vertex [block] {
           color: vec4<f32> [builtin = legacy]
           size: f32 [builtin = point_size]
@@ -160,7 +179,8 @@ fn fixed_function_members_go_if_nothing_uses_them() {
           store %0, 1f32
         }
         entry vert "main" = @main [variables = (@out)]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -171,14 +191,18 @@ fn wide_comparisons_are_narrowed() {
           %map: sampled_image<d1, f32, depth> = load @map
           %lit: vec4<f32> = sample(compare) %map, 0.0f32, 1.0f32
         }";
-    check(|module, _| passes::narrow_shadow_lookups(module), text, expect![[r#"
+    check(
+        |module, _| passes::narrow_shadow_lookups(module),
+        text,
+        expect![[r#"
         global @map: handle sampled_image<d1, f32, depth>
         fn @main() {
           %map: sampled_image<d1, f32, depth> = load @map
           %0: f32 = sample(compare) %map, 0f32, 1f32
           %1: vec4<f32> = construct %0, %0, %0, 1f32
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -194,7 +218,10 @@ fn each_pair_is_combined_once() {
           %b: sampled_image<d1, f32> = combine %map, %how
           %levels: i32 = image_levels %map
         }";
-    check(passes::combine_samplers, text, expect![[r#"
+    check(
+        passes::combine_samplers,
+        text,
+        expect![[r#"
         global @map_how: handle sampled_image<d1, f32> [binding = 3]
         global @map: handle sampled_image<d1, f32>
         global @idle: handle sampled_image<d1, f32> [binding = 5]
@@ -204,7 +231,8 @@ fn each_pair_is_combined_once() {
           %2: sampled_image<d1, f32> = load @map
           %levels: i32 = image_levels %2
         }
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -256,7 +284,10 @@ fn a_vector_that_straddles_is_read_from_two() {
         fn @main() {
           %all: $Data = load @data
         }";
-    check(passes::flatten_blocks, text, expect![[r#"
+    check(
+        passes::flatten_blocks,
+        text,
+        expect![[r#"
         struct $Data [block] {
           pair: vec2<f32>
         }
@@ -271,5 +302,6 @@ fn a_vector_that_straddles_is_read_from_two() {
           %6: vec2<f32> = construct %2, %5
           %7: $Data = construct %6
         }
-    "#]]);
+    "#]],
+    );
 }

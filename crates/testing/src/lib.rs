@@ -1,8 +1,12 @@
 //! Helpers for the workspace's tests: they run SPIRV-Tools, found on `PATH`, on what the compiler wrote, and with
-//! the feature `vulkan` they run it on a driver.
+//! the features `opengl`, `vulkan` and `webgl` they hand it to a driver or a browser.
 
+#[cfg(feature = "opengl")]
+pub mod opengl;
 #[cfg(feature = "vulkan")]
 pub mod vulkan;
+#[cfg(feature = "webgl")]
+pub mod webgl;
 
 use std::io::{ErrorKind, Write};
 use std::process::{Command, Output, Stdio};

@@ -54,9 +54,6 @@ fn what_is_not_built_is_status_1_and_says_so() {
         "check a.hlsl --hlsl-version 2018 --enable-16bit-types --layout dx --shift t=16@1 --shift=b=2",
         "check a.wgsl",
         "check module",
-        "check a.comp --env opengl",
-        "check a.comp --input-api opengl",
-        "compile a.comp -o b.glsl --glsl-version 300es",
         "compile a.comp --to hlsl --shader-model 6.0",
         "compile a.comp --to wgsl",
         "compile a.comp -O",
@@ -99,4 +96,25 @@ fn an_endless_device_is_refused() {
     let folder = Folder::with(&[("a.comp", "#version 450\n#include \"/dev/zero\"\nvoid main() {}")]);
     folder.fails("check /dev/zero --stage comp", 1, "limit of 64 MiB");
     folder.fails("check a.comp", 1, "not a regular file");
+}
+
+#[test]
+fn glsl_is_written_for_the_version_and_api_that_are_asked_for() {
+    let shader =
+        "#version 450\nlayout(binding = 0) uniform Data { vec4 place; };\nvoid main() { gl_Position = place; }";
+    let folder = Folder::with(&[("a.vert", shader), ("part.frag", "#version 330\nfloat half_of(float x);")]);
+    for (flags, expected) in [
+        ("", "#version 450"),
+        ("--glsl-version 300es", "#version 300 es"),
+        ("--env opengl --plain-uniforms", "uniform vec4 place;"),
+        ("--env opengl --flatten-blocks", "uniform vec4 Data[1];"),
+    ] {
+        folder.succeeds(&format!("compile a.vert -o b.vert {flags}"));
+        let written = folder.text("b.vert");
+        assert!(written.contains(expected), "{written}");
+    }
+    folder.fails("compile a.vert --to glsl --glsl-version 100 --env vulkan1.2", 1, "Vulkan has no GLSL 100");
+    folder.fails("compile a.vert --flatten-blocks", 1, "only in GLSL for OpenGL");
+    folder.fails("compile a.vert --to glsl --flatten-blocks --plain-uniforms", 2, "cannot be used with");
+    folder.succeeds("check part.frag --env opengl");
 }

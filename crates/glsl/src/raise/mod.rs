@@ -1,7 +1,7 @@
 //! The passes that bring a module into the form that the writer prints, in their order.
 
 use shadewright_base::Diagnostics;
-use shadewright_ir::{Builtin, Language, Module, Space, Stage};
+use shadewright_ir::{Builtin, Dim, Language, Modes, Module, Space, Stage};
 use shadewright_passes::{self as passes, Stop};
 
 use crate::{Api, Version, WriteOptions};
@@ -20,12 +20,29 @@ pub enum UniformBlocks {
 /// Rewrites what the target's API or version lacks, and numbers what it needs numbered.
 pub fn raise(module: &mut Module, options: &WriteOptions, blocks: UniformBlocks, diagnostics: &mut Diagnostics) {
     let outcome = match options.api {
-        Api::Vulkan => passes::prepare_for_vulkan(module, diagnostics),
+        Api::Vulkan => for_vulkan(module, diagnostics),
         Api::OpenGl => for_opengl(module, options.version, blocks, diagnostics),
     };
     if let Err(stop) = outcome {
         stop.report(diagnostics);
     }
+}
+
+fn for_vulkan(module: &mut Module, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
+    passes::prepare_for_vulkan(module, diagnostics)?;
+    // GLSL can spell these, but no module for Vulkan can hold them.
+    for global in module.globals.iter().filter(|global| global.space.is_resource()) {
+        if module.types.as_image(module.types.innermost(global.ty)).is_some_and(|image| image.dim == Dim::Rect) {
+            diagnostics.error(global.span, "Vulkan has no rectangle textures");
+        } else if module.types.as_array(global.ty).is_some_and(|(element, _)| module.types.as_array(element).is_some())
+        {
+            diagnostics.error(global.span, "in Vulkan, an array of resources has only one dimension");
+        }
+    }
+    for entry in module.entry_points.iter().filter(|entry| entry.modes.contains(Modes::PIXEL_CENTER_INTEGER)) {
+        diagnostics.error(entry.span, "in Vulkan, the centers of pixels are not integers");
+    }
+    Ok(())
 }
 
 fn for_opengl(

@@ -103,10 +103,10 @@ impl Writer<'_> {
     fn builtin_name(&mut self, global: &Global, builtin: Builtin) -> &'static str {
         let name = self.text_or(global.name, "");
         let rows = VariableId::rows().iter().filter(|row| row.space == global.space);
-        let exposed =
-            rows.clone()
-                .filter(|row| row.name.get().is_empty() && self.dialect.is_near(row.gate))
-                .flat_map(|row| if let Source::Block(_, members) = row.source { members.members() } else { &[] });
+        let exposed = rows
+            .clone()
+            .filter(|row| row.name.get().is_empty() && self.dialect.is_near(row.gate))
+            .flat_map(|row| if let Source::Block(_, members) = row.source { members.members() } else { &[] });
         let is_state = |row: &Variable| builtin == Builtin::Legacy && row.name.get() == name;
         let rows: Vec<_> = rows.chain(exposed).filter(|row| is_row_of(row, builtin, name) || is_state(row)).collect();
         // `gl_HitTEXT` is `gl_RayTmaxEXT`, and the source's choice can stay.

@@ -3,6 +3,7 @@
 mod builtins;
 mod control_flow;
 mod evaluation;
+mod from_opengl;
 mod layout;
 mod specialization;
 
