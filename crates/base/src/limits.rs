@@ -27,6 +27,8 @@ pub const VALUE_SCALARS: u64 = 1 << 18;
 pub const MEMBERS: usize = 16383;
 /// Parameters of a function. The limit is SPIR-V's.
 pub const PARAMETERS: usize = 255;
+/// Functions of one name. A call looks at each.
+pub const OVERLOADS: usize = 1024;
 /// Labels in a switch. The limit is SPIR-V's.
 pub const SWITCH_CASES: usize = 16383;
 /// Elements that one constructor or initializer lists. An instruction of SPIR-V holds no more.

@@ -41,8 +41,26 @@ pub fn lay_out(
     major: Major,
     diagnostics: &mut Diagnostics,
 ) -> Option<LayoutId> {
-    let block = module.types.as_struct(block)?;
-    Planner { module, diagnostics, rules, nested: FxHashMap::default() }.structure(block, major)
+    KnownLayouts::default().lay_out(module, block, rules, major, diagnostics)
+}
+
+/// The structs of one module that have been laid out, so that each is once, however often it is nested.
+#[derive(Debug, Default)]
+pub struct KnownLayouts(FxHashMap<(StructId, Rules, Major), Option<LayoutId>>);
+
+impl KnownLayouts {
+    /// As [`lay_out`], for one block of many.
+    pub fn lay_out(
+        &mut self,
+        module: &mut Module,
+        block: Type,
+        rules: Rules,
+        major: Major,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<LayoutId> {
+        let block = module.types.as_struct(block)?;
+        Planner { module, diagnostics, rules, nested: self }.structure(block, major)
+    }
 }
 
 enum Failure {
@@ -57,8 +75,7 @@ struct Planner<'a> {
     module: &'a mut Module,
     diagnostics: &'a mut Diagnostics,
     rules: Rules,
-    /// Each struct is laid out once, however often it is nested.
-    nested: FxHashMap<(StructId, Major), Option<LayoutId>>,
+    nested: &'a mut KnownLayouts,
 }
 
 impl Planner<'_> {
@@ -78,9 +95,9 @@ impl Planner<'_> {
                 repeat(rules, &self.module.layouts[element], count, |stride| LayoutShape::Array { stride, element })?
             }
             TypeKind::Struct(id) => {
-                let known = self.nested.get(&(id, major)).copied();
+                let known = self.nested.0.get(&(id, rules, major)).copied();
                 let layout = known.unwrap_or_else(|| self.structure(id, major));
-                self.nested.insert((id, major), layout);
+                self.nested.0.insert((id, rules, major), layout);
                 return layout.ok_or(Failure::Reported);
             }
             TypeKind::Error => return Err(Failure::Reported),

@@ -19,7 +19,7 @@ use shadewright_base::Diagnostics;
 use shadewright_ir::Module;
 
 pub use declaration::is_per_vertex_array;
-pub use layout::{Rules, lay_out};
+pub use layout::{KnownLayouts, Rules, lay_out};
 
 use feedback::Feedback;
 use locations::Locations;

@@ -93,6 +93,19 @@ impl Hint {
         self >= Self::DependencyLength
     }
 
+    /// Whether one construct cannot have both.
+    pub fn excludes(self, other: Hint) -> bool {
+        use Hint::*;
+        self == other
+            || matches!(
+                (self.min(other), self.max(other)),
+                (Flatten, DontFlatten)
+                    | (Unroll, DontUnroll)
+                    | (DontUnroll, PeelCount | PartialCount)
+                    | (DependencyInfinite, DependencyLength)
+            )
+    }
+
     pub fn is_for_loops(self) -> bool {
         self >= Self::Unroll
     }

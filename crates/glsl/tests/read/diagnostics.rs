@@ -356,3 +356,73 @@ void main() { R r, list[2]; r == r; list != list; }";
     "#]],
     );
 }
+
+#[test]
+fn what_would_be_ignored_gets_a_warning() {
+    let text = "#extension GL_EXT_control_flow_attributes2 : require
+layout(local_size_x = 64) vec4;
+void main() {
+    [[unroll, dont_unroll, unroll, iteration_multiple(0)]] while (false) {}
+    [[peel_count(2), dont_unroll]] while (false) {}
+}";
+    reports(
+        "comp",
+        text,
+        expect![[r#"
+        2:27 Warning: no variable is named, so the qualifiers have no effect
+        4:15 Warning: this attribute repeats or contradicts another, and is ignored
+        4:28 Warning: this attribute repeats or contradicts another, and is ignored
+        4:36 Warning: this attribute needs a count above zero, and is ignored
+        5:22 Warning: this attribute repeats or contradicts another, and is ignored
+    "#]],
+    );
+}
+
+#[test]
+fn a_scope_must_exist_in_the_stage() {
+    let text = "#extension GL_KHR_memory_scope_semantics : require
+layout(binding = 0) buffer B { uint count; };
+void main() {
+    controlBarrier(gl_ScopeWorkgroup, gl_ScopeDevice, 0, 0);
+    controlBarrier(gl_ScopeDevice, gl_ScopeDevice, 0, 0);
+    controlBarrier(gl_ScopeSubgroup, gl_ScopeDevice, 0, 0);
+    atomicAdd(count, 1, gl_ScopeWorkgroup, 0, 0);
+}";
+    reports(
+        "vert",
+        text,
+        expect![[r#"
+        4:5 Error: this stage has no workgroups
+        5:5 Error: only a workgroup or a subgroup can wait at a barrier
+        7:5 Error: this stage has no workgroups
+    "#]],
+    );
+}
+
+#[test]
+fn the_parts_of_a_shader_must_agree() {
+    let text = "#extension GL_EXT_mesh_shader : require
+#extension GL_EXT_shared_memory_block : require
+#extension GL_KHR_compute_shader_derivatives : require
+layout(local_size_x = 2, local_size_y = 3, derivative_group_quadsKHR) in;
+layout(lines, max_vertices = 2, max_primitives = 0) out;
+shared Block { int a; };
+shared int b;
+void main() {
+    gl_PrimitiveTriangleIndicesEXT[0] = uvec3(0);
+    gl_MeshVerticesEXT[0].gl_Position.y *= -1.0;
+}";
+    reports(
+        "mesh",
+        text,
+        expect![[r#"
+        4:44 Error: this needs a workgroup with an even width and height
+        5:33 Error: this must be at least 1
+        7:12 Error: where there is a `shared` block, all that is shared must be in one
+          6:8 the block
+        9:5 Error: these are indices of triangles, but the shader emits lines
+        10:5 Warning: Vulkan does not let a mesh shader read its outputs
+          work the value out in a variable, and write it once
+    "#]],
+    );
+}

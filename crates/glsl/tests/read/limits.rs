@@ -114,9 +114,11 @@ fn lengths_of_lists() {
     let parameters = |count| format!("void f({}) {{}} void main() {{}}", listed(count, ",", |n| format!("int p{n}")));
     let labels = |count| in_main(&format!("switch (x) {{ {} break; }}", listed(count, " ", |n| format!("case {n}:"))));
     let elements = |count| in_main(&format!("int list[] = {{ {} }};", "1,".repeat(count)));
+    let overloads = |count| listed(count, " ", |n| format!("void f(int a[{n} + 1]) {{}}")) + "void main() {}";
     for (text, limit) in [
         (&members as &dyn Fn(usize) -> String, limits::MEMBERS),
         (&parameters, limits::PARAMETERS),
+        (&overloads, limits::OVERLOADS),
         (&labels, limits::SWITCH_CASES),
         (&elements, limits::ELEMENTS),
     ] {

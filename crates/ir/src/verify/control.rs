@@ -275,8 +275,8 @@ fn check_hints(op: Op, hints: &[(Hint, u32)]) -> Check {
         require!(hint.has_count() || count == 0, "`{name}` has no count");
         require!(!std::mem::replace(&mut seen[hint as usize], true), "`{name}` is given twice");
     }
-    for (one, other) in [(Hint::Flatten, Hint::DontFlatten), (Hint::Unroll, Hint::DontUnroll)] {
-        require!(!(seen[one as usize] && seen[other as usize]), "`{}` contradicts `{}`", other.name(), one.name());
+    for (&(one, _), &(other, _)) in hints.iter().flat_map(|one| hints.iter().map(move |other| (one, other))) {
+        require!(one >= other || !one.excludes(other), "`{}` contradicts `{}`", other.name(), one.name());
     }
     Ok(())
 }

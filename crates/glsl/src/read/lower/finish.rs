@@ -21,6 +21,7 @@ impl Lowering<'_> {
         let main = self.entry_function();
         self.check_calls(main);
         self.settle_modes();
+        self.check_agreement();
         self.settle_arrays();
         self.settle_references();
         let module = &mut *self.b.module;

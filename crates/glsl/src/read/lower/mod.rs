@@ -42,6 +42,7 @@ struct Lowering<'a> {
     functions: declare::Functions,
     interface: declare::Interface,
     arrays: declare::UnsizedArrays,
+    known_layouts: shadewright_interface::KnownLayouts,
     /// The members of structs that are too wide to search.
     wide_members: FxHashMap<(StructId, Symbol), u32>,
     member_definitions: FxHashMap<(StructId, u32), DefinitionId>,
@@ -89,6 +90,7 @@ pub(super) fn lower(
         builtins: Default::default(),
         functions: Default::default(),
         arrays: Default::default(),
+        known_layouts: Default::default(),
         wide_members: Default::default(),
         member_definitions: Default::default(),
         body: Default::default(),

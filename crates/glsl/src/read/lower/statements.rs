@@ -43,7 +43,7 @@ impl Lowering<'_> {
     }
 
     #[cold]
-    fn give_up(&mut self, message: String) {
+    pub(super) fn give_up(&mut self, message: String) {
         if !std::mem::replace(&mut self.body.is_too_large, true) {
             self.fail(self.b.span, message);
         }
@@ -277,7 +277,16 @@ impl Lowering<'_> {
                     None
                 }
             };
-            self.b.module.constructs[id].hints.extend(count.map(|count| (hint, count)));
+            let hints = &mut self.b.module.constructs[id].hints;
+            let why = match count {
+                Some(0) if hint == Hint::IterationMultiple => "needs a count above zero",
+                Some(_) if hints.iter().any(|earlier| earlier.0.excludes(hint)) => "repeats or contradicts another",
+                _ => {
+                    hints.extend(count.map(|count| (hint, count)));
+                    continue;
+                }
+            };
+            self.diagnostics.push(Diagnostic::warning(name.span, format!("this attribute {why}, and is ignored")));
         }
         id
     }

@@ -13,6 +13,17 @@ const ORDERS: u32 = semantics::ACQUIRE | semantics::RELEASE | semantics::ACQUIRE
 const STORAGE: u32 = semantics::BUFFER | semantics::WORKGROUP | semantics::IMAGE | semantics::OUTPUT;
 const SEMANTICS: u32 = ORDERS | semantics::MAKE_AVAILABLE | semantics::MAKE_VISIBLE | semantics::VOLATILE;
 
+/// What is wrong with the scope of the memory or, if `is_waiting`, of the invocations that wait, if anything.
+fn scope_mistake(scope: u32, is_waiting: bool, stage: Stage) -> Option<&'static str> {
+    Some(match scope {
+        0 | 7.. => "the scope must be one of the `gl_Scope` constants",
+        scope::WORKGROUP if !stage.has_workgroups() && stage != Stage::TessControl => "this stage has no workgroups",
+        scope::WORKGROUP | scope::SUBGROUP => return None,
+        _ if is_waiting => "only a workgroup or a subgroup can wait at a barrier",
+        _ => return None,
+    })
+}
+
 /// What is wrong with the storage classes and semantics of an operation, if anything.
 fn semantics_mistake(op: Op, storage: u32, bits: u32, is_unequal: bool) -> Option<&'static str> {
     let (order, is_barrier) = (bits & ORDERS, matches!(op, Op::MemoryBarrier | Op::ControlBarrier));
@@ -42,9 +53,12 @@ impl Lowering<'_> {
     /// Appends the scopes, and then one operand for each pair of storage classes and semantics.
     fn stated_semantics(&mut self, op: Op, stated: &[Value], span: Span, operands: &mut SmallVec<[Value; 8]>) {
         let (scopes, pairs) = stated.split_at(if op == Op::ControlBarrier { 2 } else { 1 });
-        for &scope in scopes {
-            if self.b.module.as_number(scope).is_some_and(|number| !(1..=6).contains(&number.integer())) {
-                self.fail(span, "the scope must be one of the `gl_Scope` constants");
+        for (position, &scope) in scopes.iter().enumerate() {
+            let (known, is_waiting) = (self.b.module.as_number(scope), position + 1 < scopes.len());
+            if let Some(mistake) =
+                known.and_then(|known| scope_mistake(known.bits as u32, is_waiting, self.dialect.stage))
+            {
+                self.fail(span, mistake);
             }
             operands.push(self.b.convert(scope, Scalar::U32));
         }

@@ -3,7 +3,7 @@
 use shadewright_base::index::DefinitionKind;
 use shadewright_base::{Diagnostic, Span};
 use shadewright_front::syntax::Name;
-use shadewright_interface::{Rules, lay_out};
+use shadewright_interface::Rules;
 use shadewright_ir::{Global, GlobalId, IoFlags, Major, Member, Memory, Reference, Space, Stage, Struct, Type};
 
 use super::layouts::Layouts;
@@ -272,7 +272,8 @@ impl Lowering<'_> {
         };
         let body = module.types.innermost(module.globals[id].ty);
         if body != Type::ERROR {
-            module.globals[id].layout = lay_out(module, body, arrangement.rules(), arrangement.major, self.diagnostics);
+            module.globals[id].layout =
+                self.known_layouts.lay_out(module, body, arrangement.rules(), arrangement.major, self.diagnostics);
         }
     }
 
@@ -332,7 +333,13 @@ impl Lowering<'_> {
                 "only the last member of a buffer reference can be an array of no size",
             ));
         } else if pointee != Type::ERROR {
-            let layout = lay_out(self.b.module, pointee, arrangement.rules(), arrangement.major, self.diagnostics);
+            let layout = self.known_layouts.lay_out(
+                self.b.module,
+                pointee,
+                arrangement.rules(),
+                arrangement.major,
+                self.diagnostics,
+            );
             let align = align.map_or(REFERENCE_ALIGN, |item| item.value.max(1));
             self.b.module.types.references[id] = Reference {
                 name: Some(name.symbol),

@@ -92,6 +92,7 @@ impl Lowering<'_> {
             all => all,
         };
         if parameters.len() > limits::PARAMETERS {
+            self.excused.insert(name.symbol);
             return self
                 .diagnostics
                 .error(name.span, format!("a function is limited to {} parameters", limits::PARAMETERS));
@@ -214,6 +215,9 @@ impl Lowering<'_> {
         if let Some(id) = self.find_signature(set, types.iter().copied()).filter(|_| is_sound) {
             self.declare_again(id, function, constness, defined_at);
             return id;
+        }
+        if self.functions.sets[set].members.len() == limits::OVERLOADS {
+            self.give_up(format!("there are more than the limit of {} functions of one name", limits::OVERLOADS));
         }
         self.check_against_builtins(name, &types);
         let function = self.b.module.functions.push(function);

@@ -1,5 +1,6 @@
 //! Declarations, of every kind.
 
+mod agreement;
 mod arrays;
 mod blocks;
 mod call_graph;

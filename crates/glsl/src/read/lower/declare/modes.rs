@@ -18,7 +18,7 @@ use crate::read::lower::Lowering;
 pub(crate) struct Interface {
     pub(crate) entry: EntryPoint,
     /// The modes that have been stated, each kind once, with whether it is of inputs.
-    stated: Vec<(LayoutItem, bool)>,
+    pub(super) stated: Vec<(LayoutItem, bool)>,
     /// Where `gl_WorkGroupSize` was first used, which fixes it.
     size_use: Option<Span>,
     pub(crate) first_derivative: Option<Span>,
@@ -155,7 +155,7 @@ impl Lowering<'_> {
             Primitive(primitive) if is_input => entry.input_primitive = Some(primitive),
             Primitive(primitive) => entry.output_primitive = Some(primitive),
             LocalSize(_) | Invocations if item.value == 0 => _ = self.fail(item.span, "this must be at least 1"),
-            OutputVertices if item.value == 0 && entry.stage == Stage::TessControl => {
+            OutputVertices | OutputPrimitives if item.value == 0 && entry.stage != Stage::Geometry => {
                 _ = self.fail(item.span, "this must be at least 1")
             }
             OutputVertices => entry.output_vertices = Some(item.value),

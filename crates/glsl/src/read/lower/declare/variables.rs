@@ -29,6 +29,9 @@ impl Lowering<'_> {
         if declarators.is_empty() {
             if base == Type::ATOMIC_COUNTER {
                 self.counter_defaults(qualifiers);
+            } else if base != Type::ERROR && qualifiers.kinds.intersects(Kinds::STORAGE | Kinds::LAYOUT) {
+                let message = "no variable is named, so the qualifiers have no effect";
+                self.diagnostics.push(Diagnostic::warning(spec.span, message));
             } else if qualifiers.kinds.contains(Kinds::PRECISION) {
                 self.declared_flags(qualifiers.flags, base, spec.span);
             }

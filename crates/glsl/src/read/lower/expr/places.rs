@@ -115,6 +115,10 @@ impl Lowering<'_> {
         if (!place.ty.is_numeric() || place.memory.contains(Memory::WRITE_ONLY)) && !self.check_readable(place, span) {
             return self.error;
         }
+        if place.space == Space::Output && self.dialect.stage == Stage::Mesh {
+            let warning = Diagnostic::warning(span, "Vulkan does not let a mesh shader read its outputs");
+            self.diagnostics.push(warning.help("work the value out in a variable, and write it once"));
+        }
         self.b.span = span;
         // A `const` that only the running shader can work out from specialization constants is still a constant.
         self.runtime_marks += u32::from(place.space != Space::Private || !place.memory.contains(Memory::READ_ONLY));
