@@ -183,7 +183,7 @@ impl<'a, G: Grammar> Parser<'a, G> {
     }
 
     /// Silences the rest of a construct in which a mistake has been reported.
-    pub(super) fn lose_quietly(&mut self) {
+    pub fn lose_quietly(&mut self) {
         self.is_lost = true;
     }
 

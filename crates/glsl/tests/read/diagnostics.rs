@@ -426,3 +426,19 @@ void main() {
     "#]],
     );
 }
+
+#[test]
+fn nothing_follows_from_a_broken_layout_or_a_stray_parenthesis() {
+    let text = "layout(binding = 0 r32ui) uniform uimage2D heads;
+layout(binding = 1) uniform sampler2D colors(;
+void main() { imageAtomicAdd(heads, textureSize(colors, 0), 1); }";
+    reports(
+        "frag",
+        text,
+        expect![[r#"
+        1:20 Error: expected `)`, found `r32ui`
+          1:7 to match this
+        2:46 Error: expected a type, found `;`
+    "#]],
+    );
+}

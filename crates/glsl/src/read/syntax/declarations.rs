@@ -43,6 +43,11 @@ pub(super) fn declaration(parser: &mut Parser<'_, '_>, is_global: bool) -> Decla
             let is_function = current(parser) == Some(Word::Identifier) && parser.peek(1).kind == TokenKind::OpenParen;
             if let Some(name) = (is_function && !parser.is_lost()).then(|| name(parser)).flatten() {
                 let mut function = function(parser, ty, name, is_global);
+                if !function.is_whole && function.body.is_none() && !qualifiers.is_empty() {
+                    // It may as well be a variable with a stray `(`.
+                    parser.tree.skipped_names.push(name.symbol);
+                    return give_up(parser, List::EMPTY, start);
+                }
                 if function.attributes.is_empty() {
                     function.attributes = leading_attributes;
                 }

@@ -63,7 +63,8 @@ pub(super) fn qualifiers(parser: &mut Parser<'_, '_>) -> List<Qualifier> {
         let span = parser.advance().span;
         parser.grammar.qualifier_stack.push(Qualifier { kind: QualifierKind::Keyword(keyword), span });
         match keyword {
-            Keyword::Layout => _ = parser.in_parentheses(layout_items),
+            // What is declared with half a layout would only lead to more errors.
+            Keyword::Layout if parser.in_parentheses(layout_items).is_none() => parser.lose_quietly(),
             Keyword::Subroutine => parser.lose(Diagnostic::error(span, "subroutines are not supported")),
             _ => {}
         }
