@@ -47,11 +47,11 @@ impl Effects {
                 Effect::Pure | Effect::Refers | Effect::Controls => Self::default(),
                 Effect::Reads => Self::reading(OUTSIDE),
                 Effect::Converges => Self { converges: true, ..Self::reading(OUTSIDE) },
-                // Emitting a vertex, a barrier or tracing a ray changes globals too.
-                Effect::Writes | Effect::Terminates => {
-                    let is_narrow = (Op::AtomicLoad..=Op::AtomicCompareExchange).contains(&op) || op == Op::ImageWrite;
-                    writing(if is_narrow { OUTSIDE } else { !LOCALS })
+                // These use up the outputs, or show those of other invocations.
+                _ if matches!(op, Op::EmitVertex | Op::ControlBarrier | Op::MemoryBarrier | Op::SetMeshOutputs) => {
+                    writing(!LOCALS)
                 }
+                Effect::Writes | Effect::Terminates => writing(OUTSIDE),
             },
         }
     }

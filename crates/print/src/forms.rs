@@ -226,7 +226,7 @@ impl<T: Target> Pass<'_, '_, T> {
 
     fn can_inline(&self, id: InstId, effects: Effects) -> bool {
         let uses = self.uses[id];
-        if uses.is_from_other_region || uses.depth + uses.height > DEPTH {
+        if uses.is_from_other_region || uses.depth + uses.height > DEPTH && !self.is_plain_load(id) {
             return false;
         }
         if uses.count > 1 && (effects.is_pinned() || effects.reads & OUTSIDE != 0 || !self.is_plain_load(id)) {

@@ -17,7 +17,7 @@ struct Slot {
     is_local: bool,
     /// The function that must not hide it.
     needed_by: u32,
-    /// The last suffix that was tried, and for which function.
+    /// The last suffix that was tried, and in which printing.
     suffix: (u32, u32),
 }
 
@@ -30,6 +30,8 @@ pub struct Names {
     scopes: Vec<usize>,
     /// Counts from one.
     function: u32,
+    /// Counts functions too, and each again whenever it is printed again.
+    printing: u32,
     has_clash: bool,
 }
 
@@ -37,7 +39,7 @@ impl Names {
     /// `is_reserved` tells the words that nothing can be called.
     pub fn new(is_reserved: fn(&str) -> bool) -> Self {
         let (texts, slots, locals, scopes) = Default::default();
-        Self { texts, slots, is_reserved, locals, scopes, function: 1, has_clash: false }
+        Self { texts, slots, is_reserved, locals, scopes, function: 1, printing: 1, has_clash: false }
     }
 
     pub fn text(&self, name: Name) -> &str {
@@ -84,8 +86,8 @@ impl Names {
         if suits(self.slots[first]) && !(self.is_reserved)(stem) {
             return first;
         }
-        let (last, function) = self.slots[first].suffix;
-        let mut suffix = if function == self.function { last } else { 0 };
+        let (last, printing) = self.slots[first].suffix;
+        let mut suffix = if printing == self.printing { last } else { 0 };
         let mut text = stem.trim_end_matches('_').to_string();
         let length = text.len();
         loop {
@@ -95,7 +97,7 @@ impl Names {
             let symbol = self.intern(&text);
             let slot = self.slots[symbol];
             if !slot.is_global && !slot.is_local {
-                self.slots[first].suffix = (suffix, self.function);
+                self.slots[first].suffix = (suffix, self.printing);
                 return symbol;
             }
         }
@@ -130,6 +132,7 @@ impl Names {
 
     /// Ends a function, and tells whether it must be printed again.
     pub fn take_clash(&mut self) -> bool {
+        self.printing += 1;
         self.function += u32::from(!self.has_clash);
         std::mem::take(&mut self.has_clash)
     }

@@ -1,7 +1,9 @@
 //! Built-in variables: their names in this version, and declaring again those of which the IR says more than GLSL does.
 
 use rustc_hash::FxHashMap;
-use shadewright_ir::{Builtin, Flags, Global, GlobalId, Io, IoFlags, Length, Modes, Scalar, Space, Stage, StructId};
+use shadewright_ir::{
+    Builtin, Flags, Global, GlobalId, Io, IoFlags, Language, Length, Modes, Scalar, Space, Stage, StructId,
+};
 use shadewright_ir::{Type, Value};
 
 use super::Writer;
@@ -29,7 +31,13 @@ fn is_row_of(row: &Variable, builtin: Builtin, name: &str) -> bool {
 impl Writer<'_> {
     /// Whether the text calls it by one of GLSL's names.
     pub(super) fn is_builtin(&self, global: &Global) -> bool {
-        let has_old_outputs = self.dialect.version.number < 140 || self.options.is_compatibility;
+        // Up to 410, most drivers have the old outputs in the core profile too, but only a source that relies on that does.
+        let is_relied_on = || {
+            matches!(self.module.language, Language::Glsl(140..))
+                && self.dialect.version.number < 420
+                && !self.dialect.is_es()
+        };
+        let has_old_outputs = self.dialect.version.number < 140 || self.options.is_compatibility || is_relied_on();
         match global.io.builtin {
             Some(Builtin::FragColor | Builtin::FragData) => has_old_outputs,
             Some(_) => true,

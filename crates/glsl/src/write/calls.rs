@@ -2,11 +2,13 @@
 
 use std::cmp::Reverse;
 
+use shadewright_base::Diagnostic;
 use shadewright_ir::{Effect, InstId, Op, RayProperty, Scalar, Space, Type, TypeKind, Value};
 use smallvec::SmallVec;
 
 use super::Writer;
 use super::expressions::Filling;
+use super::naming::KEPT_FOR_HOST;
 use crate::language::{Action, BuiltinType, Feature, Overload, Role, builtin_type_name};
 
 pub(super) type Arguments = SmallVec<[Argument; 4]>;
@@ -108,12 +110,25 @@ impl Writer<'_> {
     pub(super) fn call(&mut self, action: Action, arguments: &[Argument], result: Type) {
         let fitting = action.overloads().filter_map(|(name, row)| Some((name, row, fit(row, arguments, result)?)));
         // Of two names that a version has for one thing, the shorter is the newer.
-        let best = fitting
-            .min_by_key(|(name, row, fit)| (self.cost(row.gate), Reverse(fit.splats), name.len(), fit.conversions));
+        let best = fitting.min_by_key(|(name, row, fit)| {
+            let cost = self.cost(row.gate);
+            (
+                !cost.is_possible(),
+                self.names.all.is_global(name),
+                cost,
+                Reverse(fit.splats),
+                name.len(),
+                fit.conversions,
+            )
+        });
         let Some((name, overload, fit)) = best else { return self.no_function(action, arguments) };
         self.open(overload.gate, || format!("`{name}`"));
         if !self.names.all.mention_builtin(name) {
-            self.error(format!("this needs the built-in function `{name}`, which a name that the host looks up hides"));
+            let error = Diagnostic::error(
+                self.span,
+                format!("this needs the built-in function `{name}`, which a variable hides"),
+            );
+            self.diagnostics.push(error.help(KEPT_FOR_HOST));
         }
         let print = |this: &mut Self, ()| {
             put!(this, "{name}(");

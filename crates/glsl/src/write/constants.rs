@@ -140,7 +140,8 @@ impl Writer<'_> {
         if number.scalar.bits() < 32 || number.integer() < 16 {
             return self.number(number);
         }
-        put!(self, "{:#X}{}", number.bits, suffix(number.scalar));
+        let digits = (number.bits.ilog2() as usize / 8 + 1) * 2;
+        put!(self, "0x{:0digits$X}{}", number.bits, suffix(number.scalar));
         Precedence::Postfix
     }
 

@@ -325,6 +325,16 @@ impl<'a> Writer<'a> {
         if let Some(source) = (op == Op::Construct).then(|| self.idioms().matrix_source(id)).flatten() {
             return self.construct(ty, [source], Self::argument);
         }
+        if op == Op::Construct && self.is_workgroup_size(parts) {
+            return self.put("gl_WorkGroupSize");
+        }
+        // People list a small matrix's numbers without its columns.
+        let lanes = |&column: &Value| self.plan.inline(column, Op::Construct).map(|id| module.operands_of(id));
+        if let Some(columns) =
+            parts.iter().map(lanes).collect::<Option<Vec<_>>>().filter(|_| ty.is_matrix() && ty.rows() == 2)
+        {
+            return self.construct(ty, columns.concat(), Self::argument);
+        }
         // A vector's constructor converts its arguments itself.
         let converts = ty.is_vector() && !module[id].flags.contains(Flags::PRELUDE);
         self.construct(ty, parts, |this, &part| {

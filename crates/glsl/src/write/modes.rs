@@ -1,6 +1,6 @@
 //! The entry point's modes, as `layout(...) in;` and `layout(...) out;`.
 
-use shadewright_ir::{InstId, Modes, Op, Primitive, Stage};
+use shadewright_ir::{InstId, Modes, Op, Primitive, Stage, Value};
 
 use super::Writer;
 use super::expressions::Precedence;
@@ -94,6 +94,11 @@ impl Writer<'_> {
     pub(super) fn workgroup_axis(&self, id: InstId) -> Option<&'static str> {
         let axis = self.entry.workgroup_size?.iter().position(|&size| size == id.into())?;
         (self.module[id].op == Op::SpecConstant && self.module.origins[id].name.is_none()).then_some(AXES[axis])
+    }
+
+    pub(super) fn is_workgroup_size(&self, parts: &[Value]) -> bool {
+        self.entry.workgroup_size.is_some_and(|size| size == parts)
+            && parts.iter().any(|part| part.as_inst().and_then(|id| self.workgroup_axis(id)).is_some())
     }
 
     pub(super) fn workgroup_size(&mut self, id: InstId) -> Precedence {

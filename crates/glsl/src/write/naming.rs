@@ -11,6 +11,8 @@ use super::Writer;
 use super::versions::meanings;
 use crate::language::{Feature, Meaning};
 
+pub(super) const KEPT_FOR_HOST: &str = "rename that in the source: a name that the host looks up is never changed";
+
 /// How the text refers to a global.
 #[derive(Clone, Debug, Default)]
 pub(super) enum Spelling {
@@ -255,8 +257,8 @@ impl<'a> Writer<'a> {
                 && !name.starts_with("gl_");
             if (!is_legal || name == "main" || meanings(name).iter().any(is_word)) && reported.insert(name) {
                 let message = format!("`{name}` cannot be a name in GLSL {}", self.dialect.version);
-                let help = "rename it in the source: the host looks it up, so it is not renamed here";
-                self.diagnostics.push(Diagnostic::error(span, message).help(help));
+
+                self.diagnostics.push(Diagnostic::error(span, message).help(KEPT_FOR_HOST));
             }
         }
     }

@@ -81,11 +81,13 @@ impl<'a> Writer<'a> {
     }
 
     fn break_if(&mut self, condition: impl FnOnce(&mut Self)) {
-        self.line(|this| {
-            this.put("if (");
-            condition(this);
-            this.put(") break");
-        });
+        self.start_line();
+        self.put("if (");
+        condition(self);
+        self.put(")");
+        self.open_block();
+        self.statement(&Statement::Exit(Exit::Break));
+        self.close_block("}\n");
     }
 
     fn instruction(&mut self, id: InstId) {
