@@ -61,6 +61,11 @@ impl Dialect {
         Self { version, api, stage, extensions: Extensions::default(), versions, places }
     }
 
+    /// Without what Vulkan's rules grant to every version.
+    pub(crate) fn by_version_alone(self) -> Self {
+        Self { versions: self.versions & !VULKAN, ..self }
+    }
+
     #[inline]
     pub(crate) fn opens(&self, id: GateId) -> bool {
         let gate = id.gate();

@@ -192,6 +192,9 @@ impl Writer<'_> {
             part(&global.io).or(definition.members.iter().find_map(|member| part(&member.io)))
         };
         let io = Io { feedback_buffer: shared(|io| io.feedback_buffer), stream: shared(|io| io.stream), ..global.io };
+        // To glslang, a block's location needs what those of its members do.
+        let mut of_members = self.layout_at(if is_input { Sites::IN_MEMBER } else { Sites::OUT_MEMBER });
+        self.add_number(&mut of_members, "location", io.location);
         let mut layout = self.layout_at(if is_input { Sites::IN_BLOCK } else { Sites::OUT_BLOCK });
         self.add_io(&mut layout, io);
         self.put_layout(layout);

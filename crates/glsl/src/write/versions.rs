@@ -69,6 +69,10 @@ impl Writer<'_> {
     #[inline]
     pub(super) fn open(&mut self, gate: GateId, what: impl FnOnce() -> String) {
         match self.cost(gate) {
+            // Vulkan's rules grant it, but glslang still asks for the extension.
+            Cost::Nothing if !self.dialect.by_version_alone().opens(gate) => {
+                self.extension_for(gate).into_iter().for_each(|id| self.enable(id))
+            }
             Cost::Nothing => {}
             Cost::Profile => (self.dialect, self.needs.compatibility) = (self.dialect.with_compatibility(), true),
             Cost::Extension | Cost::RareExtension => {

@@ -84,3 +84,12 @@ fn what_vulkan_lacks_is_refused_where_it_is_used() {
         assert!(line > 1 && message.contains("rectangle"), "{line}: {message}");
     }
 }
+
+#[test]
+fn an_old_version_names_the_extensions_for_its_numbers() {
+    let text = "#version 330\nuniform vec2 corner;\nout vec2 place;\nvoid main() { place = corner; }";
+    let output = translate("test.vert", text, Api::OpenGl, &vulkan_glsl().glsl_version(V330));
+    for extension in ["GL_ARB_separate_shader_objects", "GL_ARB_shading_language_420pack"] {
+        assert!(output.contains(extension), "{output}");
+    }
+}
