@@ -2,7 +2,7 @@
 
 use shadewright_base::Diagnostics;
 use shadewright_interface as interface;
-use shadewright_ir::Module;
+use shadewright_ir::{Module, Space};
 
 use crate::opengl::{
     buffer_atomic_counters, declare_fragment_outputs, gather_loose_uniforms, remove_fixed_function, split_out_handles,
@@ -50,6 +50,7 @@ pub fn prepare_for_vulkan(module: &mut Module, diagnostics: &mut Diagnostics) ->
     buffer_atomic_counters(module, diagnostics)?;
     Stop::if_refused(diagnostics)?;
     if module.api_is_opengl {
+        module.globals.iter_mut().filter(|it| it.space == Space::Handle).for_each(|it| it.io.location = None);
         interface::opengl::merge_binding_kinds(module, diagnostics);
     }
     interface::assign(module, diagnostics);

@@ -5,7 +5,7 @@ use shadewright_ir::{Builtin, Module, Op, Stage};
 use crate::places::{Successors, builtin_input, globals_where, redirect};
 use crate::rewrite::{Outcome, TooLarge};
 
-/// Reads one built-in input of vertex shaders from another, with the base instance added or subtracted if `base` says so.
+/// Reads one built-in input of vertex shaders from another, to which `base` may apply the base instance.
 pub(crate) fn read_instead(
     module: &mut Module,
     old: Builtin,

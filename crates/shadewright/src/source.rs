@@ -102,8 +102,8 @@ impl<'a> Source<'a> {
         self
     }
 
-    /// Whether GLSL that suits both APIs is read under OpenGL's rules. [`compile`](crate::compile) does that in any case
-    /// for a target that is OpenGL, or that is GLSL with no environment.
+    /// Whether GLSL that suits both APIs is read under OpenGL's rules. [`compile`](crate::compile) does that in any
+    /// case for a target that is OpenGL, or that is GLSL with no environment.
     pub fn prefer_opengl(mut self, on: bool) -> Self {
         self.prefers_opengl = on;
         self

@@ -40,7 +40,8 @@ fn a_binding_that_an_array_covers_moves_past_the_rest() {
     let code = "layout(binding = 0) uniform sampler2D maps[2];
         layout(binding = 1) uniform sampler2D covered;
         layout(binding = 4) uniform sampler2D last;
-        void main() { color = vec4(texture(maps[1], vec2(0)).r, texture(covered, vec2(0)).r, texture(last, vec2(0)).r, 0); }";
+        float red(sampler2D map) { return texture(map, vec2(0)).r; }
+        void main() { color = vec4(red(maps[1]), red(covered), red(last), 0); }";
     let draw = Draw { textures: vec![(1, 1.0), (5, 2.0), (4, 3.0)], ..Draw::default() };
     check_fragment(code, &opengl(V450), &draw, [1.0, 2.0, 3.0, 0.0]);
     let output = compile("test.frag", &fragment(code), Api::Vulkan, &opengl(V450));
@@ -57,7 +58,8 @@ fn textures_are_combined_with_each_of_their_samplers() {
         float look(texture2D map, sampler how) { return texture(sampler2D(map, how), vec2(0)).r; }
         float twice(texture2D map, sampler how) { return 2.0 * look(map, how); }
         void main() {
-            color = vec4(look(albedo, soft), twice(albedo, hard[1]), look(layers[1], soft), texelFetch(albedo, ivec2(3, 0), 0).g);
+            color = vec4(look(albedo, soft), twice(albedo, hard[1]), look(layers[1], soft), 0);
+            color.a = texelFetch(albedo, ivec2(3, 0), 0).g;
         }";
     let units = [("albedo_soft", 5), ("albedo_hard_1", 6), ("layers_soft[1]", 7), ("albedo", 5)];
     let uniforms = units.map(|(name, unit)| (name, Uniform::Int(unit))).into();

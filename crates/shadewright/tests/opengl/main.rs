@@ -1,4 +1,4 @@
-//! The conversions between OpenGL and Vulkan, run on OpenGL's driver against values that were worked out from the specifications.
+//! The conversions between OpenGL and Vulkan, run on OpenGL's driver against values that were worked out.
 
 mod blocks;
 mod from_vulkan;

@@ -27,7 +27,8 @@ fn loose_uniforms_keep_their_initializers_and_get_locations() {
         uniform sampler2D last;
         out vec4 color;
         void main() {
-            color = is_on ? gain * texture(light.map, light.color.xy) : texture(maps[1], gl_FragCoord.xy) + texture(last, vec2(0));
+            color = texture(maps[1], gl_FragCoord.xy) + texture(last, vec2(0));
+            if (is_on) color = gain * texture(light.map, light.color.xy);
         }";
     let expected = [
         "UniformConstant %float_2",

@@ -31,7 +31,8 @@ fn samplers_leave_their_structs() {
         float shade(Layer layer) { return red(layer.maps[1]) * layer.gain; }
         float second(sampler2D maps[2]) { return red(maps[1]); }
         void main() {
-            color = vec4(red(material.base), shade(material.layers[0]), shade(material.layers[material.which]), second(material.layers[1].maps));
+            color = vec4(red(material.base), shade(material.layers[0]), shade(material.layers[material.which]), 0);
+            color.a = second(material.layers[1].maps);
         }";
     let mut words = vec![0; 12];
     (words[0], words[4], words[8]) = (2f32.to_bits(), 3f32.to_bits(), 1);
