@@ -76,6 +76,14 @@ fn restrictions_name_their_cause() {
 }
 
 #[test]
+fn an_array_declared_again_takes_its_size_from_an_initializer() {
+    let text = "#version 120\nfloat a[]; float a[] = float[](1.0, 2.0, 3.0); void main() {}";
+    let (module, _) = read_with(text, Options { stage: Some(Stage::Vertex), ..Options::default() });
+    assert_eq!(module.types.part_count(module.globals.first().unwrap().ty), Some(3));
+    assert!(module.globals.first().unwrap().initializer.is_some());
+}
+
+#[test]
 fn a_counter_follows_the_last_of_its_binding() {
     let text = "#version 420
         layout(binding = 1, offset = 8) uniform atomic_uint;

@@ -18,17 +18,29 @@ impl Lowering<'_> {
     #[inline]
     pub(super) fn redeclare(&mut self, declared: &Declared<'_>) -> bool {
         match self.scopes.find_here(declared.name.symbol).map(|binding| binding.entity) {
-            Some(Entity::Variable(variable)) if variable.member.is_none() && declared.initializer.is_none() => {
+            Some(Entity::Variable(variable)) if variable.member.is_none() => {
                 let place = self.place_of(variable);
-                let is_sizing = self.is_implicitly_sized(&place) && self.size_again(&place, declared.ty);
-                if is_sizing {
-                    self.resolve(declared.name);
-                }
-                is_sizing
+                self.is_implicitly_sized(&place) && self.redeclare_array(declared, place)
             }
             None if self.scopes.is_outermost() && self.is_reserved(declared.name) => self.redeclare_builtin(declared),
             _ => false,
         }
+    }
+
+    /// An array of no stated size may be declared again, with a size or with an initializer that has one.
+    fn redeclare_array(&mut self, declared: &Declared<'_>, place: Place) -> bool {
+        let first = declared.initializer.map(|expr| self.constant(|this| this.initializer(expr, declared.ty)));
+        let ty = first.map_or(declared.ty, |(value, _)| self.b.type_of(value));
+        if !self.size_again(&place, ty) {
+            return ty == Type::ERROR;
+        }
+        self.resolve(declared.name);
+        match (first, place.root.as_global()) {
+            (Some((value, is_constant)), Some(id)) => self.initialize(id, value, is_constant, declared.name.span),
+            (Some((value, _)), None) => self.store(&place, value),
+            (None, _) => {}
+        }
+        true
     }
 
     /// Whether `ty` is the place's type, or that with a size in place of none. If so, the place takes it.

@@ -191,7 +191,7 @@ impl Lowering<'_> {
         Entity::Variable(Variable::new(id, memory))
     }
 
-    fn initialize(&mut self, id: GlobalId, value: Value, is_constant: bool, span: Span) {
+    pub(super) fn initialize(&mut self, id: GlobalId, value: Value, is_constant: bool, span: Span) {
         let (constant, space) = (self.b.module.as_const(value), self.b.module.globals[id].space);
         match space {
             _ if value == self.error => {}
