@@ -98,6 +98,11 @@ impl Dialect {
         first.chain(gate.extensions.ids()).filter(move |extension| self.is_near(id) && self.opens(extension.gate()))
     }
 
+    /// Whether the gate is open only because Vulkan's rules ask for no version or extension.
+    pub(crate) fn opens_for_vulkan(&self, id: GateId) -> bool {
+        self.opens(id) && !Self { versions: self.versions & !VULKAN, ..*self }.opens(id)
+    }
+
     /// The same in the compatibility profile.
     pub(crate) fn with_compatibility(self) -> Self {
         Self { versions: self.versions | COMPATIBILITY, ..self }

@@ -8,6 +8,7 @@ use shadewright_ir::{Type, Value};
 
 use super::Writer;
 use super::naming::Spelling;
+use super::versions::Cost;
 use crate::language::{Feature, Sites, Source, Variable, VariableId};
 
 /// For each built-in that the text uses, by global and member, the length that its indices imply if it is an array.
@@ -197,15 +198,24 @@ impl Writer<'_> {
         let is_qualified =
             |index: usize| !members[index].io.flags.is_empty() || members[index].flags.contains(Flags::PRECISE);
         // Separable programs need the block stated. The members of one that was only implied have no places of their own.
-        let was_stated =
-            members.iter().any(|member| member.span != definition.span) && self.dialect.has(Feature::StageBlocks);
+        let was_stated = members.iter().any(|member| member.span != definition.span)
+            && self.dialect.has(Feature::StageBlocks)
+            && (self.dialect.has(Feature::RedeclaredBlocks)
+                || self.module.language == Language::Glsl(self.dialect.version.number));
+        let rows = self.builtin_block(global).map_or(&[][..], |block| block.2);
+        let is_there = |this: &Self, index: usize| {
+            let (name, builtin) =
+                (this.text_or(members[index].name, ""), members[index].io.builtin.unwrap_or(Builtin::Legacy));
+            rows.iter().any(|row| is_row_of(row, builtin, name) && this.cost(row.gate) <= Cost::Profile)
+        };
         let says_more = |index: usize| {
             is_captured(index) || global.name.is_some() && (is_sized(self, index) || is_qualified(index))
         };
         if was_stated || (0..members.len()).any(says_more) {
+            self.require(Feature::RedeclaredBlocks);
             self.blank_line();
             let is_wanted = |this: &Self, index: usize| {
-                was_stated
+                was_stated && is_there(this, index)
                     || is_captured(index)
                     || is_qualified(index)
                     || this.builtins.0.contains_key(&(id, Some(index)))

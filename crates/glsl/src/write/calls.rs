@@ -247,6 +247,9 @@ impl Writer<'_> {
         if op < Op::SubgroupElect {
             return self.require_derivatives();
         }
+        if matches!(op, Op::QuadAll | Op::QuadAny) {
+            self.require_extension("GL_KHR_shader_subgroup_vote");
+        }
         let scalar = self.module.operands_of(id).first().and_then(|&value| self.module.type_of(value).component());
         let types = match scalar {
             Some(Scalar::I8 | Scalar::U8) => "int8",

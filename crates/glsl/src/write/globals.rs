@@ -96,6 +96,8 @@ impl Writer<'_> {
             } else {
                 if global.space == Space::Handle {
                     self.require(Feature::UniformInitializers);
+                } else if self.module.as_const(value).is_none() && !global.ty.is_scalar() {
+                    self.require_strictly(Feature::RuntimeGlobalInitializers);
                 }
                 self.initializer(value);
             }
@@ -187,6 +189,9 @@ impl Writer<'_> {
         let (global, definition) = (&self.module.globals[id], &self.module.types.structs[block]);
         let is_input = global.space == Space::Input;
         self.require(Feature::StageBlocks);
+        if global.io.location.is_some() {
+            self.require(Feature::BlockLocations);
+        }
         // Members cannot differ from their block in buffer or stream.
         let shared = |part: fn(&Io) -> Option<u32>| {
             part(&global.io).or(definition.members.iter().find_map(|member| part(&member.io)))

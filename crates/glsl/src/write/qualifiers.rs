@@ -90,7 +90,8 @@ impl Writer<'_> {
     /// Writes the precision of a declaration, unless the default says it.
     pub(super) fn precision(&mut self, ty: Type, flags: Flags) {
         let is_es = self.dialect.is_es();
-        if !is_es && !(self.dialect.is_vulkan() && flags.is_relaxed()) {
+        let has_meaning = is_es || self.dialect.is_vulkan() && flags.is_relaxed();
+        if !has_meaning {
             return;
         }
         let ty = self.module.types.innermost(ty);
@@ -145,12 +146,12 @@ impl Writer<'_> {
             Meaning::Layout(gate, row) if row.get().sites.intersects(layout.site) => Some(gate),
             _ => None,
         });
-        gates.min_by_key(|&gate| self.cost(gate))
+        gates.min_by_key(|&gate| (self.cost(gate), self.dialect.opens_for_vulkan(gate)))
     }
 
     fn require_layout(&mut self, layout: &LayoutList, name: &str) {
         match self.layout_gate(layout, name) {
-            Some(gate) => self.open(gate, || format!("the layout qualifier `{name}`")),
+            Some(gate) => self.open_strictly(gate, || format!("the layout qualifier `{name}`")),
             None => self.error(format!("GLSL has no `{name}` for this")),
         }
     }

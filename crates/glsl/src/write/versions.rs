@@ -82,6 +82,14 @@ impl Writer<'_> {
         }
     }
 
+    /// Opens a gate for which other compilers want the extension under Vulkan's rules too.
+    pub(super) fn open_strictly(&mut self, gate: GateId, what: impl FnOnce() -> String) {
+        match self.dialect.opens_for_vulkan(gate).then(|| self.extension_for(gate)).flatten() {
+            Some(extension) => self.enable(extension),
+            None => self.open(gate, what),
+        }
+    }
+
     #[cold]
     fn refuse(&mut self, gate: GateId, what: String) {
         if !self.needs.refused.contains(&what) && !self.diagnostics.is_full() {
@@ -103,6 +111,10 @@ impl Writer<'_> {
     #[inline]
     pub(super) fn require(&mut self, feature: Feature) {
         self.open(feature.gate(), || feature.description().into());
+    }
+
+    pub(super) fn require_strictly(&mut self, feature: Feature) {
+        self.open_strictly(feature.gate(), || feature.description().into());
     }
 
     pub(super) fn require_extension(&mut self, name: &str) {
