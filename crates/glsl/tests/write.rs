@@ -614,3 +614,32 @@ fn long_chains_and_deep_branches_fit_a_small_stack() {
     let text = std::thread::Builder::new().stack_size(2 << 20).spawn(work).unwrap().join().unwrap();
     assert_eq!(["n * 2", "n != 7", "else if"].map(|part| text.matches(part).count()), [5000, 5000, 989]);
 }
+
+#[test]
+fn what_only_old_versions_have_keeps_its_name() {
+    let source = "#version 110
+        uniform sampler2DShadow shadows; uniform int lane;
+        vec4 glow(gl_LightSourceParameters light) { return light.ambient; }
+        void main() { gl_FragColor = glow(gl_LightSource[0]) * shadow2D(shadows, gl_Color.xyz); gl_FragColor.wz[lane] = 1.0; }";
+    check(
+        Fragment,
+        OpenGl,
+        120,
+        source,
+        expect![[r#"
+        #version 120
+
+        uniform sampler2DShadow shadows;
+        uniform int lane;
+
+        vec4 glow(gl_LightSourceParameters light) {
+            return light.ambient;
+        }
+
+        void main() {
+            gl_FragColor = glow(gl_LightSource[0]) * shadow2D(shadows, gl_Color.xyz);
+            gl_FragColor[ivec2(3, 2)[lane]] = 1.0;
+        }
+    "#]],
+    );
+}

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use shadewright_base::Diagnostics;
 use shadewright_interface::{Rules, lay_out};
 use shadewright_ir::{Global, GlobalId, LayoutId, LayoutShape, Layouts, Major, Memory, Module, Op, ReferenceId};
-use shadewright_ir::{MemberLayout, Space, StructId, TypeKind};
+use shadewright_ir::{MemberLayout, Packing, Space, StructId, TypeKind};
 
 use super::Writer;
 use super::naming::Spelling;
@@ -119,7 +119,10 @@ impl Writer<'_> {
         self.add_number(&mut layout, "location", global.io.location);
         let mut arrangement = self.arrangement(block, global.layout, global.space);
         if let Some(packing) = global.packing.filter(|_| !self.dialect.is_vulkan()) {
-            self.add_word(&mut layout, packing.name());
+            // `shared` is the default.
+            if packing == Packing::Packed {
+                self.add_word(&mut layout, packing.name());
+            }
             arrangement.rules = None;
         }
         self.block_head(layout, &arrangement, global.space, global.memory);

@@ -117,8 +117,8 @@ impl Writer<'_> {
                 self.names.all.is_global(name),
                 cost,
                 Reverse(fit.splats),
-                name.len(),
                 fit.conversions,
+                name.len(),
             )
         });
         let Some((name, overload, fit)) = best else { return self.no_function(action, arguments) };

@@ -9,7 +9,7 @@ use shadewright_print::{Flag, Name, Names};
 
 use super::Writer;
 use super::versions::meanings;
-use crate::language::{Feature, Meaning};
+use crate::language::{Feature, Meaning, Source, VariableId};
 
 pub(super) const KEPT_FOR_HOST: &str = "rename that in the source: a name that the host looks up is never changed";
 
@@ -67,6 +67,10 @@ fn is_reserved(word: &str) -> bool {
     matches!(word, "main" | "VULKAN") || meanings(word).iter().any(|meaning| matches!(meaning, Meaning::Word(..)))
 }
 
+fn is_builtin_struct(name: &str) -> bool {
+    VariableId::rows().iter().any(|row| matches!(row.source, Source::Block(own, _) if own.get() == name))
+}
+
 impl<'a> Writer<'a> {
     pub(super) fn text_or(&self, name: Option<Symbol>, otherwise: &'a str) -> &'a str {
         name.map_or(otherwise, |name| &self.module.names[name])
@@ -120,11 +124,7 @@ impl<'a> Writer<'a> {
         for (id, definition) in module.types.structs.entries() {
             if !definition.is_block {
                 self.names.structs[id] = Some(match self.text_or(definition.name, "Struct") {
-                    name if definition.members.iter().any(|member| member.io.builtin.is_some())
-                        && name.starts_with("gl_") =>
-                    {
-                        self.names.all.exact(name)
-                    }
+                    name if name.starts_with("gl_") && is_builtin_struct(name) => self.names.all.exact(name),
                     name => self.own_name(name),
                 });
             }

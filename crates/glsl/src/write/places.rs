@@ -50,19 +50,29 @@ impl Writer<'_> {
     /// Early versions index some arrays only by constants.
     fn check_index(&mut self, id: GlobalId, indices: &[Value]) {
         let (module, global) = (self.module, &self.module.globals[id]);
-        let Some((element, _)) = module.types.as_array(global.ty) else { return };
-        if indices.first().is_none_or(|&index| module.is_specializable(index)) {
+        if module.types.as_array(global.ty).is_none()
+            || indices.first().is_none_or(|&index| module.is_specializable(index))
+        {
             return;
         }
-        match (global.space, module.types.kind(element)) {
-            (Space::Uniform, _) => self.require(Feature::DynamicBlockIndices),
-            (Space::Storage, _) => self.require(Feature::DynamicImageIndices),
-            (Space::Handle, TypeKind::Image(image)) if image.storage => self.require(Feature::DynamicImageIndices),
-            (Space::Handle, TypeKind::SampledImage(_)) => self.require(Feature::DynamicSamplerIndices),
-            (Space::Output, _) if self.entry.stage == Stage::Fragment && global.io.builtin.is_none() => {
+        match global.space {
+            Space::Uniform => self.require(Feature::DynamicBlockIndices),
+            Space::Storage => self.require(Feature::DynamicImageIndices),
+            Space::Output if self.entry.stage == Stage::Fragment && global.io.builtin.is_none() => {
                 self.require(Feature::DynamicOutputIndices)
             }
             _ => {}
+        }
+    }
+
+    fn check_handle_index(&mut self, array: Type, index: Value) {
+        let types = &self.module.types;
+        if types.is_opaque(array) && !self.module.is_specializable(index) {
+            match types.kind(types.innermost(array)) {
+                TypeKind::Image(image) if image.storage => self.require(Feature::DynamicImageIndices),
+                TypeKind::SampledImage(_) | TypeKind::Struct(_) => self.require(Feature::DynamicSamplerIndices),
+                _ => {}
+            }
         }
     }
 
@@ -73,6 +83,7 @@ impl Writer<'_> {
         match fixed.filter(|_| is_literal || self.module.types.as_struct(ty).is_some()) {
             Some(fixed) => self.fixed_step(ty, fixed),
             None => {
+                self.check_handle_index(ty, index);
                 self.put("[");
                 match self.module.type_of(index) {
                     Type::I32 | Type::U32 => self.argument(index),

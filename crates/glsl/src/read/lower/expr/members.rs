@@ -141,9 +141,9 @@ impl Lowering<'_> {
             (Operand::Place(place), _) if place.swizzle.is_empty() => Operand::Place(self.step(place, index, element)),
             (Operand::Place(place), _) => {
                 let components: Vec<Value> =
-                    place.swizzle.components().map(|component| self.b.u32(component)).collect();
-                let components = self.b.emit(Op::Construct, ty.with_component(Scalar::U32), &components);
-                let component = self.b.emit(Op::Index, Type::U32, &[components, index]);
+                    place.swizzle.components().map(|component| self.b.i32(component as i32)).collect();
+                let components = self.b.emit(Op::Construct, ty.with_component(Scalar::I32), &components);
+                let component = self.b.emit(Op::Index, Type::I32, &[components, index]);
                 Operand::Place(self.step(place, component, element))
             }
             (Operand::Value(value), Some(position)) if self.b.module.types.part_count(ty).is_some() => {
