@@ -109,17 +109,14 @@ impl Writer<'_> {
 
     pub(super) fn call(&mut self, action: Action, arguments: &[Argument], result: Type) {
         let fitting = action.overloads().filter_map(|(name, row)| Some((name, row, fit(row, arguments, result)?)));
-        // Of two names that a version has for one thing, the shorter is the newer.
+        // Of two names that a version has for one thing, the shorter is the newer. But `shadow2D` and its like follow a
+        // texture's depth mode, and so stay wherever there is one.
+        let has_depth_modes = self.dialect.version.number < 140 || self.options.is_compatibility;
         let best = fitting.min_by_key(|(name, row, fit)| {
             let cost = self.cost(row.gate);
-            (
-                !cost.is_possible(),
-                self.names.all.is_global(name),
-                cost,
-                Reverse(fit.splats),
-                fit.conversions,
-                name.len(),
-            )
+            let is_hidden = self.names.all.is_global(name);
+            let inexact = if has_depth_modes { fit.conversions } else { 0 };
+            (!cost.is_possible(), is_hidden, cost, Reverse(fit.splats), inexact, name.len(), fit.conversions)
         });
         let Some((name, overload, fit)) = best else { return self.no_function(action, arguments) };
         self.open(overload.gate, || format!("`{name}`"));
