@@ -187,6 +187,7 @@ fn line_directives_renumber() {
         "1 0 10 7 11 \"a.x\"",
     );
     check("#version 140\n#line 10\n__LINE__", "11");
+    check("#define L __LINE__\n#define F(a) L a\nF(__LINE__\n\n)", "5 3");
     let run = run("#line 5 \"b\"\r\n  x");
     assert_eq!(run.sources.position(run.output.tokens[0].span).unwrap().to_string(), "b:5:3");
 }

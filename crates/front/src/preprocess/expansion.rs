@@ -248,9 +248,10 @@ impl Preprocessor<'_> {
         Ok(result)
     }
 
+    /// In a macro's body, the line is that on which the outermost call ends.
     fn output_line(&mut self, name: Token) -> Step {
         let range = self.sources.expanded(name.span);
-        let line = range.map_or(0, |range| self.sources.files[range.file].presumed_line(range.start).1);
+        let line = range.map_or(0, |range| self.sources.files[range.file].presumed_line(range.end).1);
         self.output_number(line.into(), name)
     }
 
