@@ -2,7 +2,7 @@
 
 use shadewright_base::{Diagnostic, Span, closest};
 use shadewright_front::syntax::{BinaryOp, ExprId, Name};
-use shadewright_ir::{Length, Op, Scalar, Space, Stage, StructId, Swizzle, Type, TypeKind, Value};
+use shadewright_ir::{Flags, Length, Op, Scalar, Space, Stage, StructId, Swizzle, Type, TypeKind, Value};
 
 use super::{Operand, Place};
 use crate::language::Feature;
@@ -143,7 +143,12 @@ impl Lowering<'_> {
                 let components: Vec<Value> =
                     place.swizzle.components().map(|component| self.b.i32(component as i32)).collect();
                 let components = self.b.emit(Op::Construct, ty.with_component(Scalar::I32), &components);
-                let component = self.b.emit(Op::Index, Type::I32, &[components, index]);
+                let mut component = self.b.emit(Op::Index, Type::I32, &[components, index]);
+                // Mesa goes wrong if a subscript like this stands inside the place that GLSL output writes.
+                if position.is_none() {
+                    let name = self.b.module.names.intern("component");
+                    component = self.b.name_value(name, component, Flags::empty(), false);
+                }
                 Operand::Place(self.step(place, component, element))
             }
             (Operand::Value(value), Some(position)) if self.b.module.types.part_count(ty).is_some() => {
