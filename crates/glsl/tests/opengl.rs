@@ -2,7 +2,7 @@
 
 use shadewright_base::{Diagnostics, MemoryFiles, Severity};
 use shadewright_glsl::{Api, Input, Options, read};
-use shadewright_ir::{Builtin, Module, Stage};
+use shadewright_ir::{Builtin, Module, Op, Stage};
 
 fn read_with(text: &str, options: Options<'_>) -> (Module, Diagnostics) {
     let input = Input { path: "shader", text, defines: &[], include_folders: &[], files: &MemoryFiles::default() };
@@ -125,4 +125,14 @@ fn a_float_literal_in_a_double_is_pointed_out() {
     let (_, diagnostics) = read_with("#version 450\ndouble a = 0.1, b = 3.14159265358979; void main() {}", options);
     let fixes: Vec<_> = diagnostics.as_slice().iter().map(|said| &*said.fix.as_ref().unwrap().replacement).collect();
     assert_eq!(fixes, ["lf"]);
+}
+
+#[test]
+fn the_component_that_a_subscript_of_a_swizzle_picks_has_a_name() {
+    let text = "uniform int i; void main() { gl_Position.wxy[i] = 1.0; }";
+    let (module, _) = read_with(text, Options { stage: Some(Stage::Vertex), ..Options::default() });
+    let body = module.functions[module.entry_points[0].function].body;
+    let access = module.walk(body).find(|&id| module[id].op == Op::Access).unwrap();
+    let index = module.operands_of(access).last().unwrap().as_inst().unwrap();
+    assert_eq!(&module.names[module.origins[index].name.unwrap()], "component");
 }
