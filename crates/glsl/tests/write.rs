@@ -638,7 +638,8 @@ fn what_only_old_versions_have_keeps_its_name() {
 
         void main() {
             gl_FragColor = glow(gl_LightSource[0]) * shadow2D(shadows, gl_Color.xyz);
-            gl_FragColor[ivec2(3, 2)[lane]] = 1.0;
+            int component = ivec2(3, 2)[lane];
+            gl_FragColor[component] = 1.0;
         }
     "#]],
     );
