@@ -46,7 +46,8 @@ pub fn read(input: &Input<'_>, diagnostics: &mut Diagnostics, index: Option<&mut
     match input.language {
         Language::Glsl => read_glsl(input, &mut module, diagnostics, index),
         Language::Ir => read_ir(input, &mut module, diagnostics, index),
-        Language::Hlsl | Language::Wgsl | Language::SpirV => {
+        Language::Wgsl => read_wgsl(input, &mut module, diagnostics, index),
+        Language::Hlsl | Language::SpirV => {
             not_supported(&format!("reading {}", input.language.name()), diagnostics);
         }
     }
@@ -83,6 +84,19 @@ fn read_glsl(input: &Input<'_>, module: &mut Module, diagnostics: &mut Diagnosti
 #[cfg(not(feature = "glsl-in"))]
 fn read_glsl(_: &Input<'_>, _: &mut Module, diagnostics: &mut Diagnostics, _: Option<&mut Index>) {
     diagnostics.error(Span::NONE, "reading GLSL needs the Cargo feature `glsl-in`");
+}
+
+#[cfg(feature = "wgsl-in")]
+fn read_wgsl(input: &Input<'_>, module: &mut Module, diagnostics: &mut Diagnostics, index: Option<&mut Index>) {
+    shadewright_wgsl::read(input.path, &decode(input.bytes), module, diagnostics, index);
+    if !diagnostics.has_errors() {
+        select_entry_points(input, module, diagnostics);
+    }
+}
+
+#[cfg(not(feature = "wgsl-in"))]
+fn read_wgsl(_: &Input<'_>, _: &mut Module, diagnostics: &mut Diagnostics, _: Option<&mut Index>) {
+    diagnostics.error(Span::NONE, "reading WGSL needs the Cargo feature `wgsl-in`");
 }
 
 /// Each step trusts the one before it, so the first that fails is the last.

@@ -68,7 +68,9 @@ impl Target {
     /// Hosts of GLSL build their layouts from what is declared, used or not.
     #[cfg(any(feature = "glsl-out", feature = "spv-out"))]
     fn keeps_unused(&self, module: &Module) -> bool {
-        self.keep_unused || module.language != shadewright_ir::Language::Unknown
+        use shadewright_ir::Language::{Essl, Glsl};
+
+        self.keep_unused || matches!(module.language, Glsl(_) | Essl(_))
     }
 }
 
@@ -151,11 +153,11 @@ fn write_glsl(module: &mut Module, target: &Target, diagnostics: &mut Diagnostic
 #[cfg(feature = "glsl-out")]
 fn glsl_dialect(module: &Module, target: &Target) -> (shadewright_glsl::Version, shadewright_glsl::Api) {
     use shadewright_glsl::{self as glsl, Version};
-    use shadewright_ir::Language::{Essl, Glsl, Unknown};
+    use shadewright_ir::Language::{Essl, Glsl};
 
     let own = match module.language {
         Glsl(number) | Essl(number) => Version::from_number(number),
-        Unknown => None,
+        _ => None,
     };
     let version = match (target.glsl_version.and_then(Version::from_number), own) {
         (Some(asked), _) => asked,

@@ -70,6 +70,16 @@ bitflags::bitflags! {
         const NON_UNIFORM = 1 << 4;
         /// The instruction is in the module's prelude.
         const PRELUDE = 1 << 5;
+        /// The operation has WGSL's result where it would have none. An integer `div` by zero, or one that overflows,
+        /// gives the first operand, and such a `rem` zero. A shift takes its count modulo the width. `convert` from a
+        /// float to an integer saturates. `extract_bits` and `insert_bits` clamp their range to the width. `clamp` is
+        /// `min(max(x, low), high)`, even if the bounds are crossed.
+        const TOTAL = 1 << 13;
+        /// An `access`, `index`, `fetch` or `image_read` stays inside its object, whatever its indices, coordinate,
+        /// level and sample are.
+        const CHECKED = 1 << 14;
+        /// A global in `Space::Workgroup` starts at zero.
+        const ZEROED = 1 << 15;
     }
 }
 

@@ -17,6 +17,7 @@ pub enum Language {
     Unknown,
     Glsl(u32),
     Essl(u32),
+    Wgsl,
 }
 
 #[derive(Clone, Debug, Default)]

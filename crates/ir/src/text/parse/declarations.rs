@@ -15,9 +15,11 @@ use crate::{
 impl Parser<'_> {
     pub(super) fn language(&mut self) -> Parsed {
         let span = self.span(self.peek());
-        let word = self.keyword("a language", &["glsl", "essl"], |word| word)?;
-        let version = self.count()?;
-        let language = if word == "glsl" { Language::Glsl(version) } else { Language::Essl(version) };
+        let language = match self.keyword("a language", &["glsl", "essl", "wgsl"], |word| word)? {
+            "glsl" => Language::Glsl(self.count()?),
+            "essl" => Language::Essl(self.count()?),
+            _ => Language::Wgsl,
+        };
         match std::mem::replace(&mut self.module.language, language) {
             Language::Unknown => Ok(()),
             _ => self.fail(span, "the language is stated twice"),
