@@ -16,6 +16,7 @@
 //! - [`Module::prelude`] holds the instructions that every function sees: specialization constants, what is computed
 //!   from them, and named constants. An array's length may be one of them.
 //! - A place is a pointer: a variable, and [`Op::Access`] into it. Pointers are never stored, selected or returned.
+//!   A reader whose language does that with resources makes an [`Op::Alias`], and legalization removes them all.
 //! - Types carry no offsets. A buffer's [`Layout`] belongs to its [`Global`] or [`Reference`], and loads yield plain
 //!   values, so one struct can serve in several buffers and as a local.
 //! - Stage inputs and outputs are globals. An [`EntryPoint`] is a function with no parameters and no result.

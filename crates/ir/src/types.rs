@@ -215,6 +215,8 @@ pub enum TypeKind {
     Pair(Type, Type),
     /// The 64-bit address of a buffer. Walks over a type stop here.
     Reference(ReferenceId),
+    /// A pointer to a resource, as a plain value. It holds the pointer's type, and lasts only until legalization.
+    Alias(Type),
     Image(Image),
     /// An image combined with a sampler.
     SampledImage(Image),
@@ -294,6 +296,7 @@ struct Entry {
     depth: u32,
     scalars: u64,
     is_opaque: bool,
+    holds_alias: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -382,6 +385,26 @@ impl Types {
         }
     }
 
+    /// The type of the pointer that an alias stands for.
+    #[inline]
+    pub fn as_alias(&self, ty: Type) -> Option<Type> {
+        match self.entry(ty)?.kind {
+            TypeKind::Alias(pointer) => Some(pointer),
+            _ => None,
+        }
+    }
+
+    /// Whether it is an alias, or arrays and structs with one inside.
+    #[inline]
+    pub fn holds_alias(&self, ty: Type) -> bool {
+        self.entry(ty).is_some_and(|entry| entry.holds_alias)
+    }
+
+    /// Whether the type of an alias was ever made.
+    pub fn has_aliases(&self) -> bool {
+        self.entries.iter().any(|entry| entry.holds_alias)
+    }
+
     /// The image of an image type, with or without a sampler.
     pub fn as_image(&self, ty: Type) -> Option<Image> {
         match self.entry(ty)?.kind {
@@ -459,17 +482,19 @@ impl Types {
     /// Works out the facts of a new type from those of its parts, so that no question needs a walk.
     fn insert(&mut self, kind: TypeKind) -> Type {
         let is_opaque = matches!(kind, TypeKind::Image(_) | TypeKind::SampledImage(_));
-        let mut entry = Entry { kind, depth: 0, scalars: 0, is_opaque };
+        let mut entry = Entry { kind, depth: 0, scalars: 0, is_opaque, holds_alias: false };
         let mut add = |part: Type, times: u32| {
             entry.depth = entry.depth.max(self.depth(part) + 1);
             entry.scalars = entry.scalars.saturating_add(self.scalar_count(part).saturating_mul(times.into()));
             entry.is_opaque |= self.is_opaque(part);
+            entry.holds_alias |= self.holds_alias(part);
         };
         match kind {
             TypeKind::Array { element, length: Length::Fixed(count) } => add(element, count),
             TypeKind::Array { element, .. } => add(element, 1),
             TypeKind::Struct(id) => self.structs[id].members.iter().for_each(|member| add(member.ty, 1)),
             TypeKind::Pair(first, second) => [first, second].into_iter().for_each(|part| add(part, 1)),
+            TypeKind::Alias(pointer) => (entry.depth, entry.holds_alias) = (self.depth(pointer.pointee()) + 1, true),
             _ => {}
         }
         entry.scalars = entry.scalars.max(1);

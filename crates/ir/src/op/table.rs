@@ -91,8 +91,13 @@ operations! {
     Load "load" Reads = special;
     /// A pointer and a value. A swizzle that is not empty names the only components that are touched, in order.
     Store "store" Writes [Swizzle] = special;
-    /// The pointer that a buffer reference stands for, in `Space::Physical`.
+    /// The pointer that a buffer reference stands for, in `Space::Physical`, or that an alias does.
     Deref "deref" Refers = special;
+    /// A pointer to a resource, or to an element of an array of them, as an alias. The alias's own pointer type may
+    /// differ in an image's format and depth, in whether a sampler compares, and in the space of a buffer.
+    Alias "alias" Refers = special;
+    /// A pointer to the `i32` counter of the storage block to which the operand points. No finished module has it.
+    BufferCounter "buffer_counter" Refers = special;
     /// The length, as a `u32`, of the runtime array that ends the block to which the operand points.
     ArrayLength "array_length" Reads = special;
 
@@ -142,7 +147,7 @@ operations! {
     /// The first component has the lowest bits.
     Bitcast "bitcast" Pure = special;
     /// A condition, the value if true, the value if false. A vector of conditions picks each lane; a scalar picks
-    /// between two numeric values or references.
+    /// between two numeric values, references or aliases.
     Select "select" Pure = special;
 
     // Arithmetic. Integers wrap.

@@ -7,8 +7,8 @@ use super::Check;
 use super::operations::Site;
 use crate::text::type_name;
 use crate::{
-    Const, ConstKind, Dim, Image, InstId, LayoutId, LayoutShape, Length, Module, Op, ReferenceId, Scalar, Struct, Type,
-    TypeKind, Types, Value, ValueKind,
+    Const, ConstKind, Dim, Image, InstId, LayoutId, LayoutShape, Length, Module, Op, ReferenceId, Scalar, Space,
+    Struct, Type, TypeKind, Types, Value, ValueKind,
 };
 
 #[derive(Default)]
@@ -47,6 +47,16 @@ pub(super) fn is_queries(types: &Types, ty: Type) -> bool {
 
 pub(super) fn is_block(types: &Types, ty: Type) -> bool {
     types.as_struct(ty).is_some_and(|id| types.structs[id].is_block)
+}
+
+/// Whether it points to a handle or a bound buffer, or to an array of them.
+fn is_resource_pointer(types: &Types, ty: Type) -> bool {
+    let inner = types.innermost(ty.pointee());
+    match ty.space() {
+        Some(Space::Handle) => is_handle(types, inner),
+        Some(Space::Uniform | Space::Storage) => is_block(types, inner),
+        _ => false,
+    }
 }
 
 pub(super) fn is_runtime_array(types: &Types, ty: Type) -> bool {
@@ -132,8 +142,7 @@ impl Terms {
     pub(super) fn is_comparable(&mut self, module: &Module, ty: Type) -> Check<bool> {
         let types = &module.types;
         require!(types.is_well_encoded(ty), "a type here is malformed");
-        if let Some(scalar) = ty.component() {
-            require!(scalar.is_float() || !ty.is_matrix(), "a matrix is made of floats");
+        if ty.is_numeric() {
             return Ok(true);
         }
         if let Some(&known) = self.types.get(&ty) {
@@ -156,6 +165,10 @@ impl Terms {
             TypeKind::Reference(id) => {
                 self.unchecked_references.push(id);
                 is_comparable = true;
+            }
+            TypeKind::Alias(pointer) => {
+                self.ty(module, pointer)?;
+                require!(is_resource_pointer(types, pointer), "an alias stands for a pointer to a handle or a buffer");
             }
             TypeKind::Image(image) => check_image(image)?,
             TypeKind::SampledImage(image) => {
@@ -204,6 +217,7 @@ impl Terms {
                 _ => member.ty,
             };
             require!(!is_block(types, types.innermost(held)), "a block cannot be a member");
+            require!(!definition.is_block || !types.holds_alias(held), "a block cannot hold an alias");
             let is_sound = is_data(types, held) || (!definition.is_block && holds_handles(types, held));
             require!(is_sound, "a member cannot have the type `{}`", type_name(module, member.ty));
         }

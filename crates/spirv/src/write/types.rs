@@ -236,6 +236,7 @@ impl Writer<'_> {
         match kind {
             TypeKind::Void => self.declare_type(Spv::TypeVoid, &[]),
             TypeKind::Error => self.refuse("a module with errors cannot be written"),
+            TypeKind::Alias(_) => self.refuse("a module with aliases must be legalized before it is written"),
             TypeKind::Scalar(_) | TypeKind::Vector { .. } | TypeKind::Matrix { .. } => self.ty(ty),
             TypeKind::Pointer { pointee, space } => {
                 let (class, pointee) = (self.class_of(space, pointee), self.ty(pointee));

@@ -9,18 +9,22 @@ use crate::text::{PLAIN_TYPES, attributes};
 use crate::{Dim, Image, Length, Scalar, Space, Type, TypeKind};
 
 /// The words that take arguments, for suggestions.
-const FAMILIES: [&str; 11] =
-    ["vec2", "vec3", "vec4", "mat2x2", "mat3x3", "mat4x4", "ptr", "array", "pair", "image", "sampled_image"];
+const FAMILIES: [&str; 12] =
+    ["vec2", "vec3", "vec4", "mat2x2", "mat3x3", "mat4x4", "ptr", "array", "pair", "alias", "image", "sampled_image"];
 
 impl Parser<'_> {
     pub(super) fn ty(&mut self) -> Parsed<Type> {
+        self.any_type(0)
+    }
+
+    fn any_type(&mut self, depth: u32) -> Parsed<Type> {
         if !self.eat_word("ptr") {
-            return self.plain_type();
+            return self.nested_type(depth);
         }
         self.expect(b'<')?;
         let space = self.keyword("an address space", Space::ALL, Space::name)?;
         self.expect(b',')?;
-        let pointee = self.plain_type()?;
+        let pointee = self.nested_type(depth)?;
         self.expect(b'>').map(|()| pointee.pointer(space))
     }
 
@@ -62,6 +66,7 @@ impl Parser<'_> {
         match word {
             "array" => Ok(TypeKind::Array { element: type_after(b'<')?, length: self.length()? }),
             "pair" => Ok(TypeKind::Pair(type_after(b'<')?, type_after(b',')?)),
+            "alias" => self.expect(b'<').and_then(|()| self.any_type(depth)).map(TypeKind::Alias),
             "image" => self.image().map(TypeKind::Image),
             "sampled_image" => self.image().map(TypeKind::SampledImage),
             "ptr" => self.fail(self.span(token), "only an instruction or a parameter can have a pointer's type"),

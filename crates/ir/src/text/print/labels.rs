@@ -106,7 +106,8 @@ impl Labels {
             return;
         }
         let types = &module.types;
-        let inner = types.structs[id].members.iter().filter_map(|member| types.as_struct(types.innermost(member.ty)));
+        let held = types.structs[id].members.iter().map(|member| types.innermost(member.ty));
+        let inner = held.filter_map(|ty| types.as_struct(types.innermost(types.as_alias(ty).unwrap_or(ty).pointee())));
         inner.for_each(|inner| self.add_struct(module, inner));
         self.structs.insert(id, self.types.label(types.structs[id].name));
         self.struct_order.push(id);

@@ -50,6 +50,7 @@ impl Printer<'_> {
                 self.label_or_name('$', labels.references.get(&id), module.types.references[id].name)
             }
             TypeKind::Pair(first, second) => self.put("pair<").ty(first).put(", ").ty(second).put('>'),
+            TypeKind::Alias(pointer) => self.put("alias<").ty(pointer).put('>'),
             TypeKind::Image(image) => self.put("image").image(image),
             TypeKind::SampledImage(image) => self.put("sampled_image").image(image),
             _ => self.put(PLAIN_TYPES.iter().find(|(_, plain)| *plain == ty).map_or("?", |(word, _)| word)),

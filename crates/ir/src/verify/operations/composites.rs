@@ -105,7 +105,8 @@ impl Site<'_> {
     pub(super) fn select(&self) -> Check {
         self.count(3)?;
         let ty = self.inst.ty;
-        self.result_must(ty.is_numeric() || self.types.as_reference(ty).is_some(), "numeric or a reference")?;
+        let is_address = matches!(self.types.kind(ty), TypeKind::Reference(_) | TypeKind::Alias(_));
+        self.result_must(ty.is_numeric() || is_address, "numeric or a reference")?;
         let is_by_lane = ty.is_vector() && self.operand_type(0).is_vector();
         self.operand_is(0, if is_by_lane { ty.with_component(Scalar::Bool) } else { Type::BOOL })?;
         self.operand_is(1, ty)?;
@@ -149,6 +150,7 @@ impl Site<'_> {
             return self.operand_must(0, false, "a matrix");
         };
         self.operand_must(0, self.inst.op == Op::Transpose || columns == rows, "a square matrix")?;
+        self.operand_must(0, self.inst.op == Op::Transpose || scalar.is_float(), "a matrix of floats")?;
         self.result_is(if self.inst.op == Op::Determinant {
             ty.with_size(1)
         } else {

@@ -64,10 +64,44 @@ impl Site<'_> {
 
     pub(super) fn dereference(&self) -> Check {
         self.count(1)?;
+        if let Some(pointer) = self.types.as_alias(self.operand_type(0)) {
+            return self.result_is(pointer);
+        }
         let id = self.types.as_reference(self.operand_type(0)).ok_or_else(|| self.wrong_operand(0, "a reference"))?;
         let (ty, block) = (self.inst.ty, self.types.references[id].pointee);
         let is_sound = ty.space() == Some(Space::Physical) && ty.pointee() == block;
         self.result_must(is_sound, "a pointer in `physical` space to the reference's block")
+    }
+
+    pub(super) fn alias(&self) -> Check {
+        self.count(1)?;
+        let (pointee, space) = self.place(0)?;
+        let is_sound = self.types.as_alias(self.inst.ty).is_some_and(|declared| {
+            let is_alike = (declared.space() == Some(Space::Handle)) == (space == Space::Handle);
+            space.is_resource() && is_alike && self.is_same_resource(pointee, declared.pointee())
+        });
+        self.result_must(is_sound, "an alias of its operand")
+    }
+
+    /// Whether the types differ only in what an alias need not know.
+    fn is_same_resource(&self, real: Type, declared: Type) -> bool {
+        let bare = |image: Image| Image { format: None, depth: false, ..image };
+        match (self.types.kind(real), self.types.kind(declared)) {
+            (TypeKind::Array { element, length }, TypeKind::Array { element: other, length: other_length }) => {
+                (length == other_length || other_length == Length::Runtime) && self.is_same_resource(element, other)
+            }
+            (TypeKind::Image(image), TypeKind::Image(other))
+            | (TypeKind::SampledImage(image), TypeKind::SampledImage(other)) => bare(image) == bare(other),
+            (TypeKind::Sampler { .. }, TypeKind::Sampler { .. }) => true,
+            _ => real == declared,
+        }
+    }
+
+    pub(super) fn buffer_counter(&self) -> Check {
+        self.count(1)?;
+        let (block, space) = self.place(0)?;
+        self.operand_must(0, space == Space::Storage && is_block(self.types, block), "a pointer to a storage block")?;
+        self.result_is(Type::I32.pointer(Space::Storage))
     }
 
     pub(super) fn array_length(&self) -> Check {

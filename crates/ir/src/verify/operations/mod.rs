@@ -43,6 +43,8 @@ impl<'m> Site<'m> {
             Load => self.load(),
             Store => self.store(),
             Deref => self.dereference(),
+            Alias => self.alias(),
+            BufferCounter => self.buffer_counter(),
             ArrayLength => self.array_length(),
             Call => self.call(),
             Counter => self.counter(),
