@@ -1,7 +1,9 @@
-//! What the readers of C-like languages share: tokens, the preprocessor, and the syntax of expressions and statements.
+//! What the readers of C-like languages share: tokens, the preprocessor, the syntax of expressions and statements, and
+//! the lowering of control flow.
 //!
 //! This crate is internal and promises no stable API. Use the `shadewright` crate.
 
+pub mod flow;
 pub mod preprocess;
 mod scopes;
 pub mod syntax;

@@ -13,21 +13,39 @@ pub enum Rules {
     Std140,
     Std430,
     Scalar,
+    /// As `Std140`, but a vector member is aligned as its scalar is, unless it would then straddle 16 bytes.
+    RelaxedStd140,
+    RelaxedStd430,
+    /// Direct3D's constant buffers: aggregates start a row of 16 bytes, and no vector straddles one.
+    ConstantBuffer,
+    /// C's, which Direct3D's structured buffers follow: as `Scalar`, but a struct keeps its tail padding.
+    Natural,
 }
 
 impl Rules {
     fn vector_align(self, scalar: Scalar, size: u32) -> u32 {
-        scalar.bits() / 8 * if self == Rules::Scalar { 1 } else { size.next_power_of_two() }
+        let is_tight = matches!(self, Rules::Scalar | Rules::ConstantBuffer | Rules::Natural);
+        scalar.bits() / 8 * if is_tight { 1 } else { size.next_power_of_two() }
+    }
+
+    /// Whether a vector member goes wherever its scalars fit within a row of 16 bytes.
+    fn packs_rows(self) -> bool {
+        matches!(self, Rules::RelaxedStd140 | Rules::RelaxedStd430 | Rules::ConstantBuffer)
+    }
+
+    /// Whether what follows an aggregate may lie in its tail padding.
+    fn fills_tails(self) -> bool {
+        matches!(self, Rules::Scalar | Rules::ConstantBuffer)
     }
 
     /// The alignment of an array, matrix or struct whose parts have this one.
     fn aggregate_align(self, parts: u32) -> u32 {
-        if self == Rules::Std140 { parts.max(16) } else { parts }
+        if matches!(self, Rules::Std140 | Rules::RelaxedStd140 | Rules::ConstantBuffer) { parts.max(16) } else { parts }
     }
 
-    /// The bytes in which nothing else may lie. Only scalar layout uses tail padding for what follows.
+    /// The bytes in which nothing else may lie.
     fn extent(self, layout: &Layout) -> u64 {
-        if self == Rules::Scalar { layout.size.into() } else { layout.padded_size.into() }
+        if self.fills_tails() { layout.size.into() } else { layout.padded_size.into() }
     }
 }
 
@@ -139,7 +157,9 @@ impl Planner<'_> {
     /// A member's place, at `next` or beyond unless it states an offset, and its alignment.
     fn place(&mut self, member: &Member, major: Major, next: Option<u64>) -> Result<(MemberLayout, u32), Failure> {
         let layout = self.any(member.ty, member.major.unwrap_or(major))?;
-        let natural = self.module.layouts[layout].align;
+        let Layout { align: full, size, .. } = self.module.layouts[layout];
+        let lane = member.ty.component().filter(|_| member.ty.is_vector() && self.rules.packs_rows());
+        let natural = lane.map(|scalar| scalar.bits() / 8).filter(|&bytes| bytes <= 4).unwrap_or(full);
         if let Some(align) = member.align.filter(|align| !align.is_power_of_two()) {
             self.diagnostics.error(member.span, format!("an alignment must be a power of two, and {align} is not"));
             return Err(Failure::Reported);
@@ -153,9 +173,12 @@ impl Planner<'_> {
             return Err(Failure::Reported);
         }
         let align = natural.max(member.align.unwrap_or(1));
-        let offset = member.offset.map(u64::from).or(next).ok_or(Failure::Reported)?.next_multiple_of(align.into());
+        let mut offset = member.offset.map(u64::from).or(next).ok_or(Failure::Reported)?.next_multiple_of(align.into());
+        if lane.is_some() && member.offset.is_none() && offset % 16 + u64::from(size) > 16 {
+            offset = offset.next_multiple_of(16);
+        }
         narrow(offset + self.rules.extent(&self.module.layouts[layout]))?;
-        Ok((MemberLayout { offset: offset as u32, layout }, align))
+        Ok((MemberLayout { offset: offset as u32, layout }, align.max(full)))
     }
 
     #[cold]
@@ -210,7 +233,7 @@ fn repeat(rules: Rules, part: &Layout, count: u32, shape: impl FnOnce(u32) -> La
     let align = rules.aggregate_align(part.align);
     let stride = narrow(u64::from(part.padded_size).next_multiple_of(align.into()))?;
     let padded_size = narrow(u64::from(stride) * u64::from(count))?;
-    let tail = if rules == Rules::Scalar && count > 0 { stride - part.size } else { 0 };
+    let tail = if rules.fills_tails() && count > 0 { stride - part.size } else { 0 };
     Ok(Layout { size: padded_size - tail, padded_size, align, shape: shape(stride) })
 }
 

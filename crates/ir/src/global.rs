@@ -137,6 +137,8 @@ bitflags::bitflags! {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Io {
     pub builtin: Option<Builtin>,
+    /// The semantic that HLSL gave it, with its index.
+    pub semantic: Option<Symbol>,
     pub flags: IoFlags,
     pub location: Option<u32>,
     pub component: Option<u32>,
@@ -179,7 +181,7 @@ keywords! {
         HelperInvocation = "helper_invocation", FragStencilRef = "frag_stencil_ref", ShadingRate = "shading_rate",
         PrimitiveShadingRate = "primitive_shading_rate", FragSize = "frag_size",
         FragInvocationCount = "frag_invocation_count", BaryCoord = "bary_coord",
-        BaryCoordNoPerspective = "bary_coord_no_perspective",
+        BaryCoordNoPerspective = "bary_coord_no_perspective", FullyCovered = "fully_covered",
         NumWorkgroups = "num_workgroups", WorkgroupId = "workgroup_id", LocalInvocationId = "local_invocation_id",
         GlobalInvocationId = "global_invocation_id", LocalInvocationIndex = "local_invocation_index",
         SubgroupSize = "subgroup_size", SubgroupInvocationId = "subgroup_invocation_id", NumSubgroups = "num_subgroups",

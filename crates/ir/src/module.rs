@@ -17,6 +17,8 @@ pub enum Language {
     Unknown,
     Glsl(u32),
     Essl(u32),
+    /// With the year of its version.
+    Hlsl(u32),
     Wgsl,
 }
 

@@ -63,7 +63,20 @@ impl<G: Grammar> Parser<'_, G> {
 
     /// An expression that ends at a comma.
     pub fn assignment(&mut self) -> ExprId {
-        self.nested(None, |parser| Some(parser.unguarded_assignment())).unwrap_or_else(|| self.error_expr())
+        self.guarded_assignment(false)
+    }
+
+    /// An expression that ends at a comma or `>`.
+    pub fn template_argument(&mut self) -> ExprId {
+        self.guarded_assignment(true)
+    }
+
+    #[inline]
+    fn guarded_assignment(&mut self, is_in_angles: bool) -> ExprId {
+        let outer = std::mem::replace(&mut self.is_in_angles, is_in_angles);
+        let parsed = self.nested(None, |parser| Some(parser.unguarded_assignment()));
+        self.is_in_angles = outer;
+        parsed.unwrap_or_else(|| self.error_expr())
     }
 
     fn unguarded_assignment(&mut self) -> ExprId {
@@ -73,7 +86,11 @@ impl<G: Grammar> Parser<'_, G> {
             left
         } else if self.eat(TokenKind::Question) {
             let then = self.expression();
-            let otherwise = if self.expect(TokenKind::Colon) { self.assignment() } else { self.error_expr() };
+            let otherwise = if self.expect(TokenKind::Colon) {
+                self.guarded_assignment(self.is_in_angles)
+            } else {
+                self.error_expr()
+            };
             self.node(ExprKind::Conditional(left, then, otherwise), start, &[left, then, otherwise], false)
         } else if let Some(op) = assignment_op(self.token().kind) {
             self.advance();
@@ -133,6 +150,9 @@ impl<G: Grammar> Parser<'_, G> {
     fn binary(&mut self, least: u8) -> ExprId {
         let mut left = self.unary();
         while let Some(op) = binary_op(self.token().kind).filter(|op| op.precedence() >= least && !self.is_lost()) {
+            if self.is_in_angles && matches!(op, BinaryOp::Greater | BinaryOp::ShiftRight) {
+                break;
+            }
             self.advance();
             let right = self.nested(left, |parser| parser.binary(op.precedence() + 1));
             left = self.binary_node(op, left, right);
@@ -148,11 +168,16 @@ impl<G: Grammar> Parser<'_, G> {
             TokenKind::Tilde => UnaryOp::Complement,
             TokenKind::PlusPlus => UnaryOp::PreIncrement,
             TokenKind::MinusMinus => UnaryOp::PreDecrement,
-            _ => return self.postfix(),
+            _ => return G::prefix(self).unwrap_or_else(|| self.postfix()),
         };
         let start = self.advance().span;
-        let operand = self.nested(None, |parser| Some(parser.unary())).unwrap_or_else(|| self.error_expr());
+        let operand = self.prefixed();
         self.node(ExprKind::Unary(op, operand), start, &[operand], op.writes())
+    }
+
+    /// The operand of a prefix operator.
+    pub fn prefixed(&mut self) -> ExprId {
+        self.nested(None, |parser| Some(parser.unary())).unwrap_or_else(|| self.error_expr())
     }
 
     #[inline]
@@ -171,13 +196,11 @@ impl<G: Grammar> Parser<'_, G> {
                 }
                 TokenKind::Dot => {
                     self.advance();
-                    let member = self.expect_word("the name of a member");
-                    self.node(
-                        member.map_or(ExprKind::Error, |name| ExprKind::Member(base, name)),
-                        start,
-                        &[base],
-                        false,
-                    )
+                    let kind = G::member(self, base).unwrap_or_else(|| {
+                        let member = self.expect_word("the name of a member");
+                        member.map_or(ExprKind::Error, |name| ExprKind::Member(base, name))
+                    });
+                    self.node(kind, start, &[base], false)
                 }
                 TokenKind::PlusPlus | TokenKind::MinusMinus => {
                     let is_increment = self.advance().kind == TokenKind::PlusPlus;
@@ -213,10 +236,7 @@ impl<G: Grammar> Parser<'_, G> {
                 }
                 return inner;
             }
-            _ => {
-                self.expected("an expression");
-                return self.error_expr();
-            }
+            _ => G::unusual_operand(self),
         };
         self.leaf(kind, self.since(token.span))
     }
@@ -234,8 +254,9 @@ impl<G: Grammar> Parser<'_, G> {
         self.add(ExprKind::Binary(op, left, right), first.span, depth, first.may_write || second.may_write)
     }
 
+    /// A node that runs from `start` to here, and `writes` if it may do so by itself.
     #[inline]
-    fn node(&mut self, kind: ExprKind, start: Span, operands: &[ExprId], writes: bool) -> ExprId {
+    pub fn node(&mut self, kind: ExprKind, start: Span, operands: &[ExprId], writes: bool) -> ExprId {
         let (depth, may_write) = self.summary(operands);
         self.add(kind, start, depth + 1, writes || may_write)
     }
@@ -243,7 +264,7 @@ impl<G: Grammar> Parser<'_, G> {
     fn list_node(&mut self, kind: ExprKind, start: Span, callee: Option<ExprId>, items: List<ExprId>) -> ExprId {
         let (depth, may_write) = self.summary(&self.tree.expr_lists[items]);
         let callee = callee.map(|id| self.tree.exprs[id]);
-        let calls_function = callee.is_some_and(|callee| !matches!(callee.kind, ExprKind::Own(_)));
+        let calls_function = callee.is_some_and(|callee| !G::is_constructor(callee.kind));
         self.add(kind, start, depth.max(callee.map_or(0, |callee| callee.depth)) + 1, may_write || calls_function)
     }
 

@@ -33,6 +33,38 @@ pub trait Grammar: Sized {
 
     /// Parses the declaration in the condition of a loop, if one starts here.
     fn condition(parser: &mut Parser<'_, Self>) -> Option<u32>;
+
+    /// Whether any statement may have attributes, and whether these may stand in single brackets and have a scope.
+    const FREE_ATTRIBUTES: bool = false;
+
+    /// Parses the expression that controls a statement.
+    fn controlling(parser: &mut Parser<'_, Self>) -> ExprId {
+        parser.expression()
+    }
+
+    /// Parses a cast, or another expression of the language's own that binds as a prefix operator does.
+    fn prefix(_: &mut Parser<'_, Self>) -> Option<ExprId> {
+        None
+    }
+
+    /// Parses an operand that starts with a token which starts none in the shared syntax.
+    fn unusual_operand(parser: &mut Parser<'_, Self>) -> ExprKind {
+        parser.expected("an expression");
+        ExprKind::Error
+    }
+
+    /// Parses what follows the `.` after `base`, if that is more than a name.
+    fn member(_: &mut Parser<'_, Self>, _base: ExprId) -> Option<ExprKind> {
+        None
+    }
+
+    /// Whether calling this surely changes nothing.
+    fn is_constructor(callee: ExprKind) -> bool {
+        matches!(callee, ExprKind::Own(_))
+    }
+
+    /// Told of each brace around statements, for a language that must know which names are types.
+    fn scope(&mut self, _is_entered: bool) {}
 }
 
 #[derive(Debug)]
@@ -48,6 +80,8 @@ pub struct Parser<'a, G> {
     depth: usize,
     is_lost: bool,
     is_abandoned: bool,
+    /// Whether a `>` ends the expression at hand, which is a template's argument.
+    pub(super) is_in_angles: bool,
     pub(super) expr_stack: Vec<ExprId>,
     pub(super) stmt_stack: Vec<StmtId>,
     pub(super) arm_stack: Vec<Arm>,
@@ -77,6 +111,7 @@ impl<'a, G: Grammar> Parser<'a, G> {
             depth: 0,
             is_lost: false,
             is_abandoned: false,
+            is_in_angles: false,
             expr_stack: Vec::with_capacity(32),
             stmt_stack: Vec::with_capacity(64),
             arm_stack: Vec::new(),
@@ -315,7 +350,7 @@ impl<'a, G: Grammar> Parser<'a, G> {
         self.position = self.tokens.len() - 1;
     }
 
-    /// Parses any number of `[[name, name(arguments)]]`.
+    /// Parses any number of `[[name, name(arguments)]]` and, where the language has them, of `[name(arguments)]`.
     #[inline]
     pub fn attributes(&mut self) -> List<Attribute> {
         if self.at(TokenKind::OpenBracket) { self.attribute_groups() } else { List::EMPTY }
@@ -323,17 +358,28 @@ impl<'a, G: Grammar> Parser<'a, G> {
 
     fn attribute_groups(&mut self) -> List<Attribute> {
         let mut attributes = Vec::new();
-        while self.at(TokenKind::OpenBracket) && self.peek(1).kind == TokenKind::OpenBracket && !self.is_lost {
-            let opening = self.advance().span.to(self.advance().span);
-            while let Some(name) = self.expect_word("an attribute") {
+        while self.at(TokenKind::OpenBracket)
+            && (G::FREE_ATTRIBUTES || self.peek(1).kind == TokenKind::OpenBracket)
+            && !self.is_lost
+        {
+            let first = self.advance().span;
+            let is_double = self.eat(TokenKind::OpenBracket);
+            let opening = self.since(first);
+            while let Some(mut name) = self.expect_word("an attribute") {
+                let scope = (G::FREE_ATTRIBUTES && self.eat(TokenKind::ColonColon)).then_some(name.symbol);
+                if scope.is_some() {
+                    name = self.expect_word("an attribute").unwrap_or(name);
+                }
                 let arguments = if self.at(TokenKind::OpenParen) { self.arguments() } else { List::EMPTY };
-                attributes.push(Attribute { name, arguments });
-                if !self.eat(TokenKind::Comma) {
+                attributes.push(Attribute { scope, name, arguments });
+                if !is_double || !self.eat(TokenKind::Comma) {
                     break;
                 }
             }
             self.close(TokenKind::CloseBracket, opening);
-            self.close(TokenKind::CloseBracket, opening);
+            if is_double {
+                self.close(TokenKind::CloseBracket, opening);
+            }
         }
         self.tree.attributes.add(&attributes)
     }

@@ -20,10 +20,12 @@ impl<G: Grammar> Parser<'_, G> {
             self.recover();
             return List::EMPTY;
         }
+        self.grammar.scope(true);
         while !matches!(self.token().kind, TokenKind::CloseBrace | TokenKind::End) && !self.diagnostics.is_full() {
             let statement = self.statement();
             self.stmt_stack.push(statement);
         }
+        self.grammar.scope(false);
         self.close(TokenKind::CloseBrace, opening);
         self.tree.stmt_lists.add_tail(&mut self.stmt_stack, mark)
     }
@@ -40,7 +42,7 @@ impl<G: Grammar> Parser<'_, G> {
             word,
             Some(ControlWord::If | ControlWord::Switch | ControlWord::For | ControlWord::While | ControlWord::Do)
         );
-        if !attributes.is_empty() && !takes_attributes {
+        if !attributes.is_empty() && !takes_attributes && !G::FREE_ATTRIBUTES {
             self.expected("a loop, `if` or `switch` after the attribute");
         }
         if self.is_lost() {
@@ -153,11 +155,11 @@ impl<G: Grammar> Parser<'_, G> {
     }
 
     fn condition(&mut self) -> Condition {
-        G::condition(self).map_or_else(|| Condition::Expr(self.expression()), Condition::Own)
+        G::condition(self).map_or_else(|| Condition::Expr(G::controlling(self)), Condition::Own)
     }
 
     fn parenthesized(&mut self) -> ExprId {
-        self.in_parentheses(Self::expression).unwrap_or_else(|| self.error_expr())
+        self.in_parentheses(G::controlling).unwrap_or_else(|| self.error_expr())
     }
 
     /// What `parse` finds between parentheses, unless there is a mistake in it.

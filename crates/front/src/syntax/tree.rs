@@ -179,6 +179,8 @@ pub enum Condition {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Attribute {
+    /// The `vk` of `vk::binding`.
+    pub scope: Option<Symbol>,
     pub name: Name,
     pub arguments: List<ExprId>,
 }

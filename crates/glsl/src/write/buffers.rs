@@ -158,13 +158,13 @@ impl Writer<'_> {
             None => {}
             Some(rules) if rules == default && self.dialect.is_vulkan() => {}
             Some(Rules::Std140) => self.add_word(&mut layout, "std140"),
-            Some(Rules::Scalar) => self.add_word(&mut layout, "scalar"),
             Some(Rules::Std430) => {
                 if space == Space::Uniform {
                     self.require(Feature::Std430Uniforms);
                 }
                 self.add_word(&mut layout, "std430");
             }
+            Some(_) => self.add_word(&mut layout, "scalar"),
         }
         self.put_layout(layout);
         self.memory_qualifiers(memory);

@@ -1,7 +1,7 @@
 //! What may stand in square brackets after each kind of thing. The printer and the parser both work from these lists,
 //! and each list names every field of its struct, so that a new field cannot be forgotten.
 
-use shadewright_base::Span;
+use shadewright_base::{Span, Symbol};
 use smallvec::{SmallVec, smallvec};
 
 use crate::{
@@ -24,6 +24,7 @@ pub(super) enum Field<'a> {
     Hints(&'a mut Vec<(Hint, u32)>),
     Lines(&'a mut Vec<LineMark>),
     Span(&'a mut Span),
+    Text(&'a mut Option<Symbol>),
 }
 
 /// Fields with their keys. The key is empty where the words are the field's own.
@@ -108,11 +109,22 @@ pub(super) fn at(span: &mut Span) -> (&'static str, Field<'_>) {
     ("at", Field::Span(span))
 }
 
-fn of_io(io: &mut Io) -> [(&'static str, Field<'_>); 9] {
-    let Io { builtin, flags, location, component, index, stream, feedback_buffer, feedback_offset, feedback_stride } =
-        io;
+fn of_io(io: &mut Io) -> [(&'static str, Field<'_>); 10] {
+    let Io {
+        builtin,
+        semantic,
+        flags,
+        location,
+        component,
+        index,
+        stream,
+        feedback_buffer,
+        feedback_offset,
+        feedback_stride,
+    } = io;
     [
         ("builtin", Field::Words(builtin)),
+        ("semantic", Field::Text(semantic)),
         ("location", Field::Number(location)),
         ("component", Field::Number(component)),
         ("index", Field::Number(index)),

@@ -25,18 +25,18 @@ const INTERLOCKS: Modes = Modes::PIXEL_INTERLOCK_ORDERED
     .union(Modes::SHADING_RATE_INTERLOCK_UNORDERED);
 
 /// A bit for each stage and, above them, for what a mode makes possible.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Stages(u32);
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stages(u32);
 
 impl Stages {
-    pub(super) const ALL: Stages = Stages(u32::MAX);
-    const WITH_DERIVATIVES: Stages = Stages(1 << 30);
+    pub const ALL: Stages = Stages(u32::MAX);
+    pub const WITH_DERIVATIVES: Stages = Stages(1 << 30);
 
     fn of(stages: &[Stage]) -> Stages {
         Stages(stages.iter().fold(0, |bits, &stage| bits | 1 << stage as u32))
     }
 
-    fn admit(self, entry: &EntryPoint) -> bool {
+    pub fn admit(self, entry: &EntryPoint) -> bool {
         match self {
             Self::WITH_DERIVATIVES => entry.stage == Fragment || entry.modes.intersects(DERIVATIVE_GROUPS),
             _ => self.0 & 1 << entry.stage as u32 != 0,
@@ -44,7 +44,7 @@ impl Stages {
     }
 
     /// Where a sound instruction may run.
-    pub(super) fn of_inst(module: &Module, id: InstId) -> Stages {
+    pub fn of_inst(module: &Module, id: InstId) -> Stages {
         use Op::*;
         let (inst, first) = (module[id], || module.operands_of(id)[0]);
         let is_subpass = || module.types.as_image(module.type_of(first())).is_some_and(|it| it.dim == Dim::Subpass);
@@ -68,7 +68,7 @@ impl Stages {
         })
     }
 
-    fn of_space(space: Space) -> Stages {
+    pub fn of_space(space: Space) -> Stages {
         Self::of(match space {
             Space::Output => &[Vertex, TessControl, TessEvaluation, Geometry, Fragment, Mesh],
             Space::Workgroup => &[Compute, Task, Mesh],

@@ -20,6 +20,7 @@ mod globals;
 mod operations;
 mod terms;
 
+pub use entries::Stages;
 pub(crate) use terms::Terms;
 
 use shadewright_base::{Diagnostics, IdVec, Span, limits};

@@ -68,6 +68,7 @@ impl Writer<'_> {
             FragStencilRef => Capability::StencilExportEXT,
             ShadingRate | PrimitiveShadingRate => Capability::FragmentShadingRateKHR,
             FragSize | FragInvocationCount => Capability::FragmentDensityEXT,
+            FullyCovered => Capability::FragmentFullyCoveredEXT,
             BaryCoord | BaryCoordNoPerspective => Capability::FragmentBarycentricKHR,
             NumSubgroups | SubgroupId => Capability::GroupNonUniform,
             SubgroupSize | SubgroupInvocationId => subgroup(Capability::GroupNonUniform),
@@ -99,6 +100,7 @@ fn number(builtin: Builtin) -> Option<BuiltIn> {
         SubgroupId SubgroupEqMask SubgroupGeMask SubgroupGtMask SubgroupLeMask SubgroupLtMask InstanceId VertexId;
         InstanceNumber = InstanceId,
         FragStencilRef = FragStencilRefEXT, ShadingRate = ShadingRateKHR, PrimitiveShadingRate = PrimitiveShadingRateKHR,
+        FullyCovered = FullyCoveredEXT,
         FragSize = FragSizeEXT, FragInvocationCount = FragInvocationCountEXT, BaryCoord = BaryCoordKHR,
         BaryCoordNoPerspective = BaryCoordNoPerspKHR, SubgroupInvocationId = SubgroupLocalInvocationId,
         PrimitivePointIndices = PrimitivePointIndicesEXT, PrimitiveLineIndices = PrimitiveLineIndicesEXT,

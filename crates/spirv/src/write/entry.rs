@@ -156,7 +156,8 @@ impl Writer<'_> {
             default(INTERLOCKS, Modes::PIXEL_INTERLOCK_ORDERED);
         }
         // In GLSL the evaluation shader alone settles these.
-        if entry.stage == Stage::TessEvaluation && self.module.language != Language::Unknown {
+        if entry.stage == Stage::TessEvaluation && matches!(self.module.language, Language::Glsl(_) | Language::Essl(_))
+        {
             default(SPACINGS, Modes::EQUAL_SPACING);
             default(Modes::CLOCKWISE | Modes::COUNTERCLOCKWISE, Modes::COUNTERCLOCKWISE);
         }

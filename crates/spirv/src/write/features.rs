@@ -121,6 +121,7 @@ fn standalone_extension_of(capability: Capability) -> Option<&'static str> {
         SampleMaskPostDepthCoverage => "SPV_KHR_post_depth_coverage",
         FragmentShadingRateKHR => "SPV_KHR_fragment_shading_rate",
         FragmentDensityEXT => "SPV_EXT_fragment_invocation_density",
+        FragmentFullyCoveredEXT => "SPV_EXT_fragment_fully_covered",
         FragmentBarycentricKHR => "SPV_KHR_fragment_shader_barycentric",
         FragmentShaderPixelInterlockEXT | FragmentShaderSampleInterlockEXT | FragmentShaderShadingRateInterlockEXT => {
             "SPV_EXT_fragment_shader_interlock"

@@ -145,6 +145,7 @@ impl<'a> Writer<'a> {
             _ if !self.options.names => {}
             Language::Glsl(version) => self.strings.push(Spv::Source, &[SourceLanguage::GLSL as Word, version]),
             Language::Essl(version) => self.strings.push(Spv::Source, &[SourceLanguage::ESSL as Word, version]),
+            Language::Hlsl(year) => self.strings.push(Spv::Source, &[SourceLanguage::HLSL as Word, year]),
             Language::Wgsl => self.strings.push(Spv::Source, &[SourceLanguage::WGSL as Word, 0]),
             Language::Unknown => {}
         }

@@ -2,10 +2,10 @@
 
 use shadewright_base::index::DefinitionId;
 use shadewright_base::{Diagnostic, Id, List, Span, limits};
-use shadewright_front::syntax::{Arm, Attribute, Condition, ExprId, Name, StmtId, StmtKind};
+use shadewright_front::flow::{Flow, Lower, Parts};
+use shadewright_front::syntax::{Attribute, Condition, ExprId, Name, StmtId, StmtKind};
 use shadewright_ir::eval::Fault;
-use shadewright_ir::{ConstructId, Hint, InstId, Op, OpenRegion, Region, Stage, Type, Value};
-use smallvec::SmallVec;
+use shadewright_ir::{Const, ConstructId, Hint, Op, Region, Stage, Type, Value};
 
 use super::Lowering;
 use super::declare::SignatureId;
@@ -20,15 +20,10 @@ pub(super) struct Body {
     pub(super) scope: Span,
     /// Where that scope's default precisions start.
     pub(super) precision_mark: usize,
-    /// How many constructs are open.
-    pub(super) depth: usize,
+    pub(super) flow: Flow,
     pub(super) has_returned: bool,
     /// The expression that is a whole statement, and so may end the invocation.
     pub(super) statement: Option<ExprId>,
-    /// Set for a declaration that a later label of its switch can see: it gathers what must stand before the switch.
-    pub(super) hoisted: Option<Vec<InstId>>,
-    pub(super) break_target: Option<ConstructId>,
-    continue_target: Option<ConstructId>,
     is_too_large: bool,
 }
 
@@ -40,13 +35,6 @@ impl Lowering<'_> {
             self.give_up(format!("the shader has more than the limit of {} instructions", limits::INSTRUCTIONS));
         }
         !self.body.is_too_large && !self.diagnostics.is_full()
-    }
-
-    #[cold]
-    pub(super) fn give_up(&mut self, message: String) {
-        if !std::mem::replace(&mut self.body.is_too_large, true) {
-            self.fail(self.b.span, message);
-        }
     }
 
     /// Runs `lower` in a scope that ends with `span`.
@@ -61,91 +49,15 @@ impl Lowering<'_> {
         result
     }
 
-    pub(super) fn open_region(&mut self) -> OpenRegion {
-        self.body.depth += 1;
-        if self.body.depth >= limits::CONTROL_FLOW_DEPTH {
-            self.give_up(format!("control flow is deeper than the limit of {} levels", limits::CONTROL_FLOW_DEPTH));
-        }
-        self.b.open()
-    }
-
-    pub(super) fn close_region(&mut self, open: OpenRegion) -> Region {
-        self.body.depth -= 1;
-        self.b.close(open)
-    }
-
-    pub(super) fn region<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> (Region, T) {
-        let open = self.open_region();
-        let result = lower(self);
-        (self.close_region(open), result)
-    }
-
     pub(super) fn statements(&mut self, list: List<StmtId>) {
         let unit = self.unit;
         unit.tree.stmt_lists[list].iter().for_each(|&id| self.statement(id));
-    }
-
-    pub(super) fn statement(&mut self, id: StmtId) {
-        let statement = &self.unit.tree.stmts[id];
-        if !self.may_go_on() {
-            return;
-        }
-        self.steps.clear();
-        let span = statement.span;
-        match statement.kind {
-            StmtKind::Error | StmtKind::Empty => {}
-            StmtKind::Expr(expr) => {
-                self.body.statement = Some(expr);
-                self.operand(expr);
-            }
-            StmtKind::Own(index) => self.declaration(DeclarationId::from_index(index as usize)),
-            StmtKind::Block(list) => self.scoped(span, |this| this.statements(list)),
-            StmtKind::If { arms, otherwise } => self.if_chain(arms, otherwise),
-            StmtKind::Switch { attributes, selector, body } => self.switch(attributes, selector, body, span),
-            StmtKind::Label(_) => _ = self.fail(span, "a label must stand directly in a `switch`"),
-            StmtKind::For { attributes, init, condition, step, body } => {
-                let id = self.hinted(attributes, true);
-                let regions = self.scoped(span, |this| this.for_regions(id, init, condition, step, body));
-                self.b.span = span;
-                self.b.push_construct(Op::Loop, Type::VOID, &[], id, &regions);
-            }
-            StmtKind::DoWhile { attributes, body, condition } => self.do_while(attributes, body, condition, span),
-            StmtKind::Break => self.leave(Op::Break, self.body.break_target, span),
-            StmtKind::Continue => self.leave(Op::Continue, self.body.continue_target, span),
-            StmtKind::Return(value) => self.return_statement(value, span),
-        }
     }
 
     /// GLSL defines how integers wrap, and leaves the other faults undefined without making them errors.
     pub(super) fn report_faults(&mut self) {
         for (span, _) in self.b.faults.drain(..).filter(|fault| fault.1 == Fault::DivisionByZero) {
             self.diagnostics.push(Diagnostic::warning(span, "division by zero"));
-        }
-    }
-
-    /// The statement of a branch, which has a scope of its own even without braces.
-    fn branch(&mut self, id: StmtId) {
-        match self.unit.tree.stmts[id].kind {
-            StmtKind::Own(_) => self.scoped(self.unit.tree.stmts[id].span, |this| this.statement(id)),
-            _ => self.statement(id),
-        }
-    }
-
-    fn if_chain(&mut self, arms: List<Arm>, otherwise: Option<StmtId>) {
-        let unit = self.unit;
-        let mut open = SmallVec::<[_; 4]>::new();
-        for arm in &unit.tree.arms[arms] {
-            let condition = self.condition(arm.condition);
-            let (then, ()) = self.region(|this| this.branch(arm.body));
-            open.push((arm, condition, then, self.open_region()));
-        }
-        if let Some(otherwise) = otherwise {
-            self.branch(otherwise);
-        }
-        while let Some((arm, condition, then, rest)) = open.pop() {
-            let (regions, id) = ([then, self.close_region(rest)], self.hinted(arm.attributes, false));
-            self.b.span = unit.tree.exprs[arm.condition].span;
-            self.b.push_construct(Op::If, Type::VOID, &[condition], id, &regions);
         }
     }
 
@@ -198,34 +110,6 @@ impl Lowering<'_> {
         }
     }
 
-    fn do_while(&mut self, attributes: List<Attribute>, body: StmtId, condition: ExprId, span: Span) {
-        let id = self.hinted(attributes, true);
-        let body = self.loop_body(id, |this| this.branch(body));
-        let (continuing, ()) = self.region(|this| {
-            let go_on = this.condition(condition);
-            let stop = if go_on == this.error { go_on } else { this.b.emit(Op::Not, Type::BOOL, &[go_on]) };
-            this.b.push(Op::BreakIf, Type::VOID, &[stop], 0);
-        });
-        self.b.span = span;
-        self.b.push_construct(Op::Loop, Type::VOID, &[], id, &[Region::EMPTY, Region::EMPTY, body, continuing]);
-    }
-
-    fn loop_body(&mut self, id: ConstructId, lower: impl FnOnce(&mut Self)) -> Region {
-        let outer = (self.body.break_target.replace(id), self.body.continue_target.replace(id));
-        let (region, ()) = self.region(lower);
-        (self.body.break_target, self.body.continue_target) = outer;
-        region
-    }
-
-    fn leave(&mut self, op: Op, target: Option<ConstructId>, span: Span) {
-        self.b.span = span;
-        match target {
-            Some(target) => _ = self.b.push(op, Type::VOID, &[], target.index() as u32),
-            None if op == Op::Break => _ = self.fail(span, "`break` must stand in a loop or `switch`"),
-            None => _ = self.fail(span, "`continue` must stand in a loop"),
-        }
-    }
-
     fn return_statement(&mut self, expr: Option<ExprId>, span: Span) {
         let result = self.result_type();
         let value = expr.map(|expr| (self.value(expr), self.span_of(expr)));
@@ -262,10 +146,83 @@ impl Lowering<'_> {
         self.b.push(op, Type::VOID, &[], 0);
     }
 
-    /// A new construct, with the hints that its attributes give.
-    pub(super) fn hinted(&mut self, attributes: List<Attribute>, is_loop: bool) -> ConstructId {
+    fn hint(&mut self, name: Name, is_loop: bool) -> Option<Hint> {
+        self.require(Feature::ControlFlowAttributes, name.span).then_some(())?;
+        let hint = match self.text(name.symbol) {
+            "branch" => Some(Hint::DontFlatten),
+            "loop" => Some(Hint::DontUnroll),
+            word => Hint::from_name(word),
+        };
+        let hint = hint.filter(|hint| hint.is_for_loops() == is_loop);
+        if hint.is_none() {
+            let message = format!("`{}` is no attribute of this statement, and is ignored", self.text(name.symbol));
+            self.diagnostics.push(Diagnostic::warning(name.span, message));
+        }
+        hint
+    }
+}
+
+impl<'a> Lower<'a> for Lowering<'a> {
+    fn parts(&mut self) -> Parts<'_, 'a> {
+        Parts { b: &mut self.b, flow: &mut self.body.flow, tree: &self.unit.tree, diagnostics: self.diagnostics }
+    }
+
+    #[cold]
+    fn give_up(&mut self, message: String) {
+        if !std::mem::replace(&mut self.body.is_too_large, true) {
+            self.fail(self.b.span, message);
+        }
+    }
+
+    fn statement(&mut self, id: StmtId) {
+        let statement = &self.unit.tree.stmts[id];
+        if !self.may_go_on() {
+            return;
+        }
+        self.steps.clear();
+        let span = statement.span;
+        match statement.kind {
+            StmtKind::Error | StmtKind::Empty => {}
+            StmtKind::Expr(expr) => {
+                self.body.statement = Some(expr);
+                self.operand(expr);
+            }
+            StmtKind::Own(index) => self.declaration(DeclarationId::from_index(index as usize)),
+            StmtKind::Block(list) => self.scoped(span, |this| this.statements(list)),
+            StmtKind::If { arms, otherwise } => self.if_chain(arms, otherwise),
+            StmtKind::Switch { attributes, selector, body } => self.switch(attributes, selector, body, span),
+            StmtKind::Label(_) => _ = self.fail(span, "a label must stand directly in a `switch`"),
+            StmtKind::For { attributes, init, condition, step, body } => {
+                let id = self.hinted(attributes, true);
+                let regions = self.scoped(span, |this| this.for_regions(id, init, condition, step, body));
+                self.b.span = span;
+                self.b.push_construct(Op::Loop, Type::VOID, &[], id, &regions);
+            }
+            StmtKind::DoWhile { attributes, body, condition } => self.do_while(attributes, body, condition, span),
+            StmtKind::Break => self.leave(Op::Break, span),
+            StmtKind::Continue => self.leave(Op::Continue, span),
+            StmtKind::Return(value) => self.return_statement(value, span),
+        }
+    }
+
+    fn branch(&mut self, id: StmtId) {
+        match self.unit.tree.stmts[id].kind {
+            StmtKind::Own(_) => self.scoped(self.unit.tree.stmts[id].span, |this| this.statement(id)),
+            _ => self.statement(id),
+        }
+    }
+
+    fn test(&mut self, id: ExprId) -> Value {
+        self.condition(id)
+    }
+
+    fn label(&mut self, id: ExprId, selector: Type) -> Option<Const> {
+        self.label_value(id, selector)
+    }
+
+    fn hinted(&mut self, attributes: List<Attribute>, is_loop: bool) -> ConstructId {
         let (unit, id) = (self.unit, self.b.new_construct());
-        for &Attribute { name, arguments } in &unit.tree.attributes[attributes] {
+        for &Attribute { name, arguments, .. } in &unit.tree.attributes[attributes] {
             let Some(hint) = self.hint(name, is_loop) else { continue };
             let count = match unit.tree.expr_lists[arguments] {
                 [] if !hint.has_count() => Some(0),
@@ -289,20 +246,5 @@ impl Lowering<'_> {
             self.diagnostics.push(Diagnostic::warning(name.span, format!("this attribute {why}, and is ignored")));
         }
         id
-    }
-
-    fn hint(&mut self, name: Name, is_loop: bool) -> Option<Hint> {
-        self.require(Feature::ControlFlowAttributes, name.span).then_some(())?;
-        let hint = match self.text(name.symbol) {
-            "branch" => Some(Hint::DontFlatten),
-            "loop" => Some(Hint::DontUnroll),
-            word => Hint::from_name(word),
-        };
-        let hint = hint.filter(|hint| hint.is_for_loops() == is_loop);
-        if hint.is_none() {
-            let message = format!("`{}` is no attribute of this statement, and is ignored", self.text(name.symbol));
-            self.diagnostics.push(Diagnostic::warning(name.span, message));
-        }
-        hint
     }
 }

@@ -73,6 +73,10 @@ impl Parser<'_> {
             Field::Strides(strides) => **strides = self.tuple(Self::feedback_stride)?,
             Field::Lines(marks) => **marks = self.tuple(Self::line_mark)?,
             Field::Span(span) => **span = self.range()?,
+            Field::Text(symbol) => {
+                let text = self.string()?;
+                **symbol = Some(self.module.names.intern(&text));
+            }
             Field::Hints(_) => {}
         }
         Ok(())

@@ -15,9 +15,10 @@ use crate::{
 impl Parser<'_> {
     pub(super) fn language(&mut self) -> Parsed {
         let span = self.span(self.peek());
-        let language = match self.keyword("a language", &["glsl", "essl", "wgsl"], |word| word)? {
+        let language = match self.keyword("a language", &["glsl", "essl", "hlsl", "wgsl"], |word| word)? {
             "glsl" => Language::Glsl(self.count()?),
             "essl" => Language::Essl(self.count()?),
+            "hlsl" => Language::Hlsl(self.count()?),
             _ => Language::Wgsl,
         };
         match std::mem::replace(&mut self.module.language, language) {

@@ -100,6 +100,7 @@ impl<'m> Printer<'m> {
             Language::Unknown => self.put(""),
             Language::Glsl(version) => self.put(format_args!("language glsl {version}\n")),
             Language::Essl(version) => self.put(format_args!("language essl {version}\n")),
+            Language::Hlsl(year) => self.put(format_args!("language hlsl {year}\n")),
             Language::Wgsl => self.put("language wgsl\n"),
         };
         if self.module.api_is_opengl {

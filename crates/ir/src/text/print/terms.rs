@@ -180,6 +180,10 @@ impl Printer<'_> {
                 });
                 self.put(')')
             }
+            Field::Text(Some(symbol)) => {
+                let module = self.module;
+                self.key(key).string(&module.names[*symbol])
+            }
             Field::Span(span) if !self.files.is_empty() => self.key(key).range(*span),
             _ => self,
         }

@@ -176,7 +176,7 @@ impl Lowering<'_> {
 
     /// Whether the code at hand is anywhere but in the straight line of `main`.
     pub(super) fn may_be_skipped(&self) -> bool {
-        self.body.depth > 0 || self.body.has_returned || !self.is_in_main()
+        self.body.flow.depth > 0 || self.body.has_returned || !self.is_in_main()
     }
 
     pub(super) fn check_derivatives(&mut self, span: Span) {

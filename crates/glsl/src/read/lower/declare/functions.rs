@@ -2,6 +2,7 @@
 
 use shadewright_base::index::{DefinitionId, DefinitionKind};
 use shadewright_base::{Diagnostic, IdVec, Span, Symbol, define_id, limits};
+use shadewright_front::flow::Lower;
 use shadewright_front::syntax::{Attribute, ExprKind, Name};
 use shadewright_ir::{Function, FunctionId, Image, Modes, Op, Param, Passing, Space, Type, TypeKind};
 use smallvec::SmallVec;

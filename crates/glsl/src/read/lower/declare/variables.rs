@@ -86,7 +86,7 @@ impl Lowering<'_> {
                 return Entity::Value(self.error);
             }
             let is_known = self.b.module.is_specializable(value);
-            match self.body.hoisted {
+            match self.body.flow.hoisted {
                 // A value that folds without being a constant expression must not pass for one.
                 _ if is_known && !is_constant => {}
                 None => return Entity::Value(self.b.name_value(name.symbol, value, flags, false)),
@@ -99,9 +99,9 @@ impl Lowering<'_> {
         }
         self.b.span = name.span;
         let (value, pointer) = (first.map(|first| first.0), declared.ty.pointer(Space::Function));
-        let id = self.b.create(Op::Var, pointer, value.filter(|_| self.body.hoisted.is_none()).as_slice(), 0);
+        let id = self.b.create(Op::Var, pointer, value.filter(|_| self.body.flow.hoisted.is_none()).as_slice(), 0);
         (self.b.module.origins[id].name, self.b.module.insts[id].flags) = (Some(name.symbol), flags);
-        match &mut self.body.hoisted {
+        match &mut self.body.flow.hoisted {
             Some(hoisted) => {
                 hoisted.push(id);
                 value.into_iter().for_each(|value| _ = self.b.store(id.into(), value));

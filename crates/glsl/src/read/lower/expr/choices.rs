@@ -1,6 +1,7 @@
 //! The operators that evaluate only some of their operands: `&&`, `||` and `?:`.
 
 use shadewright_base::Span;
+use shadewright_front::flow::Lower;
 use shadewright_front::syntax::ExprId;
 use shadewright_ir::{Op, Region, Type, Value};
 
