@@ -67,6 +67,7 @@ fn check_ir(code: &str, expected: Expect) {
     text::parse("test.swir", &source, &mut module, &mut diagnostics, None);
     verify(&module, &mut diagnostics);
     assert_eq!(diagnostics.as_slice(), []);
+    shadewright_passes::relay_far_exits(&mut module, shadewright_passes::Reach::C).unwrap();
     expected.assert_eq(&written(&module, OpenGl, 330));
 }
 

@@ -6,6 +6,7 @@
 mod apis;
 mod arguments;
 mod comparisons;
+mod exits;
 mod flags;
 mod functions;
 mod handles;
@@ -25,6 +26,7 @@ mod widths;
 pub use apis::{Stop, prepare_for_opengl, prepare_for_vulkan};
 pub use arguments::copy_arguments;
 pub use comparisons::expand_comparisons;
+pub use exits::{Reach, relay_far_exits};
 pub use indexing::index_through_variables;
 pub use io::{Carry, gather_stage_io, shared_stage_variables};
 pub use matrices::{split_matrix_operations, split_matrix_selects};

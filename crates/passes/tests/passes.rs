@@ -78,6 +78,77 @@ fn arguments_are_copied_unless_that_cannot_be_told() {
 }
 
 #[test]
+fn exits_that_go_too_far_are_relayed_by_flags() {
+    let text = "
+        fn @f(%n: i32) {
+          loop ^outer body {
+            switch %n {
+              case 0i32 { break ^outer }
+              case default { loop body { continue ^outer } }
+            }
+          }
+        }";
+    check(
+        |module| passes::relay_far_exits(module, passes::Reach::Spirv),
+        text,
+        expect![[r#"
+        fn @f(%n: i32) {
+          loop ^0 body {
+            %skipping: ptr<function, bool> = var false
+            switch %n {
+              case 0i32 {
+                break ^0
+              }
+              case default {
+                loop ^1 body {
+                  store %skipping, true
+                  break ^1
+                }
+                %0: bool = load %skipping
+                if %0 {
+                  continue ^0
+                }
+              }
+            }
+          }
+        }
+    "#]],
+    );
+    check(
+        |module| passes::relay_far_exits(module, passes::Reach::C),
+        text,
+        expect![[r#"
+        fn @f(%n: i32) {
+          loop ^0 body {
+            %leaving: ptr<function, bool> = var false
+            %skipping: ptr<function, bool> = var false
+            switch ^1 %n {
+              case 0i32 {
+                store %leaving, true
+                break ^1
+              }
+              case default {
+                loop ^2 body {
+                  store %skipping, true
+                  break ^2
+                }
+                %0: bool = load %skipping
+                if %0 {
+                  continue ^0
+                }
+              }
+            }
+            %1: bool = load %leaving
+            if %1 {
+              break ^0
+            }
+          }
+        }
+    "#]],
+    );
+}
+
+#[test]
 fn an_indexed_value_is_copied_once() {
     let text = "
         fn @f(%a: array<mat2x2<f32>, 2>, %i: i32) -> f32 {

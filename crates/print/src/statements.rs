@@ -1,4 +1,5 @@
-//! The third pass: a function's statements as one flat list, with `for`, `do` and `else if` where they fit.
+//! The third pass: a function's statements as one flat list, with `for`, `do` and `else if` where they fit. Every exit
+//! is one that C can say: `relay_far_exits` has seen to the others.
 
 use shadewright_ir::{Construct, Effect, InstId, Module, Op, Type, Value};
 
@@ -15,8 +16,6 @@ pub enum Exit {
 /// A `bool` that the text needs to steer by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Flag {
-    /// Carries an exit out of this construct, for the loop or switch around it.
-    Leaving(InstId, Exit),
     /// Whether this loop is past its first round.
     Repeating(InstId),
 }
@@ -142,11 +141,8 @@ impl<'a> Arranger<'a> {
             (Op::Yield, Some((owner, _))) => self.say(Statement::Assign(owner, self.operand(id))),
             (Op::BreakIf, _) => self.say(Statement::BreakIf(self.operand(id))),
             (Op::Fallthrough, _) => {}
-            (op @ (Op::Break | Op::Continue), _) => {
-                let flag = self.survey.far_exits.get(&id);
-                self.parts.extend(flag.map(|&flag| Task::Say(Statement::Raise(flag))));
-                self.say(Statement::Exit(if op == Op::Break || flag.is_some() { Exit::Break } else { Exit::Continue }));
-            }
+            (Op::Break, _) => self.say(Statement::Exit(Exit::Break)),
+            (Op::Continue, _) => self.say(Statement::Exit(Exit::Continue)),
             _ => self.say(Statement::Inst(id)),
         }
     }
@@ -172,10 +168,6 @@ impl<'a> Arranger<'a> {
     }
 
     fn breakable(&mut self, id: InstId) {
-        let passing = &self.survey.exits[self.module[id].construct()].passing;
-        for &flag in passing.iter().filter(|flag| matches!(flag, Flag::Leaving(outermost, _) if *outermost == id)) {
-            self.say(Statement::Flag(flag));
-        }
         match self.module[id].op {
             Op::Loop => self.repetition(id),
             Op::Switch => self.switch(id),
@@ -185,14 +177,6 @@ impl<'a> Arranger<'a> {
                 self.all(self.region(id, 0));
                 self.say(Statement::EndDo(None));
             }
-        }
-        for &flag in passing {
-            self.say(Statement::IfFlag(flag));
-            self.say(Statement::Exit(match flag {
-                Flag::Leaving(outermost, exit) if outermost == id => exit,
-                _ => Exit::Break,
-            }));
-            self.say(Statement::End);
         }
     }
 

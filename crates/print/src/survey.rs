@@ -1,11 +1,9 @@
 //! The first pass over a function: where each instruction stands, what it does, and how constructs are left.
 
-use rustc_hash::FxHashMap;
 use shadewright_base::IdVec;
 use shadewright_ir::{ConstructId, Event, FunctionId, InstId, Module, Op, Walker};
 
 use crate::effects::Effects;
-use crate::{Exit, Flag};
 
 /// A region: its construct's instruction and its number there, or `None` for the function's body.
 pub(crate) type Home = Option<(InstId, u32)>;
@@ -26,8 +24,6 @@ pub(crate) struct Exits {
     pub(crate) is_continued: bool,
     /// Whether a `break` in the text leaves it, other than one that ends a case.
     pub(crate) is_broken: bool,
-    /// The exits that pass through it on their way to an outer construct.
-    pub(crate) passing: Vec<Flag>,
 }
 
 pub(crate) struct Survey<'m> {
@@ -35,8 +31,6 @@ pub(crate) struct Survey<'m> {
     pub(crate) events: Vec<Event>,
     pub(crate) facts: IdVec<InstId, Facts>,
     pub(crate) exits: IdVec<ConstructId, Exits>,
-    /// The `break`s and `continue`s that the text cannot say in one word.
-    pub(crate) far_exits: FxHashMap<InstId, Flag>,
     summaries: IdVec<FunctionId, Effects>,
 }
 
@@ -47,7 +41,6 @@ impl<'m> Survey<'m> {
             events: Vec::new(),
             facts: IdVec::filled(Facts::default(), module.insts.len()),
             exits: IdVec::filled(Exits::default(), module.constructs.len()),
-            far_exits: FxHashMap::default(),
             summaries: IdVec::filled(Effects::default(), module.functions.len()),
         }
     }
@@ -57,11 +50,11 @@ impl<'m> Survey<'m> {
         let module = self.module;
         self.events.clear();
         let mut walker = Walker::new(module.functions[function].body);
-        let (mut home, mut whole, mut breakable) = (None, Effects::default(), Vec::new());
+        let (mut home, mut whole) = (None, Effects::default());
         while let Some(event) = walker.next(module) {
             let finished = match event {
                 Event::Inst(id) => {
-                    self.note(id, home, &mut breakable);
+                    self.note(id, home);
                     (!module[id].op.owns_construct()).then_some(id)
                 }
                 Event::Enter(owner, number) => {
@@ -70,7 +63,6 @@ impl<'m> Survey<'m> {
                 }
                 Event::Leave(..) => None,
                 Event::End(owner) => {
-                    breakable.pop_if(|last| *last == owner);
                     home = self.facts[owner].home;
                     Some(owner)
                 }
@@ -83,7 +75,7 @@ impl<'m> Survey<'m> {
         self.summaries[function] = whole.without_locals();
     }
 
-    fn note(&mut self, id: InstId, home: Home, breakable: &mut Vec<InstId>) {
+    fn note(&mut self, id: InstId, home: Home) {
         let module = self.module;
         let effects = Effects::of(module, id, &self.summaries);
         self.facts[id] = Facts { position: self.events.len() as u32, home, uses: 0, effects };
@@ -91,9 +83,8 @@ impl<'m> Survey<'m> {
             self.facts[operand].uses += 1;
         }
         match module[id].op {
-            Op::Loop | Op::Switch | Op::Block => breakable.push(id),
-            Op::Break if !self.ends_its_case(id) => self.note_exit(id, Exit::Break, breakable),
-            Op::Continue => self.note_exit(id, Exit::Continue, breakable),
+            Op::Break if !self.ends_its_case(id) => self.exits[module[id].construct()].is_broken = true,
+            Op::Continue => self.exits[module[id].construct()].is_continued = true,
             _ => {}
         }
     }
@@ -102,29 +93,6 @@ impl<'m> Survey<'m> {
     pub(crate) fn ends_its_case(&self, id: InstId) -> bool {
         let owner = self.facts[id].home.map(|(owner, _)| &self.module[owner]);
         owner.is_some_and(|owner| owner.op == Op::Switch && owner.construct() == self.module[id].construct())
-    }
-
-    fn note_exit(&mut self, id: InstId, exit: Exit, breakable: &[InstId]) {
-        let (module, target) = (self.module, self.module[id].construct());
-        match exit {
-            Exit::Break => self.exits[target].is_broken = true,
-            Exit::Continue => self.exits[target].is_continued = true,
-        }
-        let inside = breakable.iter().rposition(|&owner| module[owner].construct() == target).map_or(0, |at| at + 1);
-        let crossed = &breakable[inside..];
-        if crossed.iter().all(|&owner| exit == Exit::Continue && module[owner].op == Op::Switch) {
-            return;
-        }
-        let flag = Flag::Leaving(crossed[0], exit);
-        self.far_exits.insert(id, flag);
-        for &owner in crossed.iter().rev() {
-            let exits = &mut self.exits[module[owner].construct()];
-            if exits.passing.contains(&flag) {
-                break;
-            }
-            exits.passing.push(flag);
-            exits.is_broken = true;
-        }
     }
 }
 

@@ -263,7 +263,6 @@ fn what_cannot_be_said_is_refused_at_its_place() {
         refusal("", "%0: bool = subgroup_elect"),
         "this subgroup feature needs SPIR-V 1.3, but the target is 1.0: target `vulkan1.1` or later"
     );
-    assert!(refusal("", "loop ^a body { loop body { break ^a } }").starts_with("this `break` leaves more constructs"));
     assert_eq!(refusal("", "%0: f64 = sin 1f64"), "SPIR-V has no `sin` for 64-bit floats");
     let long = "struct $B [block] { a: array<u32, 70000> }\nlayout &0 = plain [size = 4, align = 4]\n\
                 layout &1 = array(4, &0) [size = 280000, align = 4]\n\

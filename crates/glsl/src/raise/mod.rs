@@ -23,7 +23,7 @@ pub fn raise(module: &mut Module, options: &WriteOptions, blocks: UniformBlocks,
         Api::Vulkan => for_vulkan(module, diagnostics),
         Api::OpenGl => for_opengl(module, options.version, blocks, diagnostics),
     };
-    if let Err(stop) = outcome {
+    if let Err(stop) = outcome.and_then(|()| Ok(passes::relay_far_exits(module, passes::Reach::C)?)) {
         stop.report(diagnostics);
     }
 }

@@ -1,7 +1,7 @@
 //! Statements, as the planner has arranged them.
 
 use shadewright_ir::{Const, Hint, InstId, Op, Type, TypeKind};
-use shadewright_print::{Exit, Flag, Form, Header, Statement};
+use shadewright_print::{Exit, Form, Header, Statement};
 
 use super::Writer;
 use super::expressions::Precedence;
@@ -46,7 +46,7 @@ impl<'a> Writer<'a> {
             Statement::BreakIf(value) => self.break_if(|this| this.argument(value)),
             Statement::BreakUnless(value) => self.break_if(|this| this.negation(value)),
             Statement::Flag(flag) => {
-                let name = self.names.all.local(if let Flag::Repeating(_) = flag { "repeating" } else { "leaving" });
+                let name = self.names.all.local("repeating");
                 self.names.flags.insert(flag, name);
                 self.line(|this| put!(this, "bool {} = false", this.names.all.text(name)));
             }

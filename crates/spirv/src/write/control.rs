@@ -1,6 +1,5 @@
 //! Turns constructs into blocks and branches, as the walk enters and leaves their regions.
 
-use shadewright_base::Diagnostic;
 use shadewright_ir::{Construct, ConstructId, Hint, Inst, InstId, Op, Type, Value};
 use smallvec::SmallVec;
 use spirv::{Capability, LoopControl, Op as Spv, SelectionControl, Word};
@@ -192,20 +191,14 @@ impl Writer<'_> {
             (Op::BreakIf, Some(is_done)) => self.leave_loop_on([is_done, frame.merge, frame.labels]),
             (Op::Yield, _) => self.branch_to_merge(top, value),
             (Op::Fallthrough, _) => self.terminate(Spv::Branch, &[frame.label(frame.region + 1)]),
-            (Op::Continue, _) if let Some(index) = frame.innermost_loop.filter(is_named) => {
+            (op, _) => {
+                // `relay_far_exits` has left only the exits that SPIR-V can say.
+                let mut candidates = frame.innermost_breakable.into_iter().chain(frame.innermost_loop);
+                let index = candidates.find(is_named).expect("an exit is within reach");
+                if op == Op::Break {
+                    return self.branch_to_merge(index, None);
+                }
                 self.terminate(Spv::Branch, &[self.flow.frames[index].label(Construct::CONTINUING)]);
-            }
-            (Op::Break, _)
-                if let Some(index) =
-                    frame.innermost_breakable.into_iter().chain(frame.innermost_loop).find(is_named) =>
-            {
-                self.branch_to_merge(index, None);
-            }
-            _ => {
-                let message = format!("this `{}` leaves more constructs than SPIR-V can at once", inst.op.name());
-                let help = "leave only the innermost loop or switch, and set a variable to leave the next";
-                self.report(Diagnostic::error(self.span, message).help(help));
-                self.terminate(Spv::Unreachable, &[]);
             }
         }
     }
