@@ -76,6 +76,8 @@ pub struct Global {
     pub offset: Option<u32>,
     /// A subpass input's attachment index.
     pub attachment: Option<u32>,
+    /// Of a combined sampler.
+    pub sampler: SplitSampler,
     /// Of a stage variable. Ray payloads, callable data and loose uniforms have a location too.
     pub io: Io,
 }
@@ -97,6 +99,7 @@ impl Global {
             binding,
             offset,
             attachment,
+            sampler: SplitSampler::default(),
             io,
         }
     }
@@ -106,6 +109,14 @@ impl Global {
         let inner = types.innermost(self.ty);
         self.space == Space::Handle && (!types.is_opaque(inner) || types.as_struct(inner).is_some())
     }
+}
+
+/// What the host has chosen for the sampler that some targets split off a combined one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct SplitSampler {
+    pub name: Option<Symbol>,
+    pub set: Option<u32>,
+    pub binding: Option<u32>,
 }
 
 keywords! {

@@ -55,7 +55,9 @@ fn blocks_matrices_and_builtins_become_plain_members() {
           store %clip, 2f32
         }
         entry vert "main" = @main [variables = (@0, @turn, @gl_VertexIndex, @id)]"#;
-    check(text, expect![[r#"
+    check(
+        text,
+        expect![[r#"
         struct $gl_PerVertex [block] {
           gl_Position: vec4<f32> [builtin = position]
           gl_PointSize: f32 [builtin = point_size]
@@ -94,7 +96,8 @@ fn blocks_matrices_and_builtins_become_plain_members() {
         }
         entry vert "main" = @main [variables = (@input, @output)]
         0 shared
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -116,7 +119,9 @@ fn copies_are_emptied_at_each_return_and_components_share_a_member() {
           call @paint()
         }
         entry frag "main" = @main [variables = (@a, @b, @c, @colors)]"#;
-    check(text, expect![[r#"
+    check(
+        text,
+        expect![[r#"
         struct $FragmentInput [block] {
           a_c: vec3<f32> [location = 0]
           b: i32 [location = 1, flat]
@@ -164,7 +169,8 @@ fn copies_are_emptied_at_each_return_and_components_share_a_member() {
         }
         entry frag "main" = @main [variables = (@input, @output)]
         1 shared
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -184,7 +190,9 @@ fn a_geometry_shader_takes_an_array_of_blocks() {
         }
         entry geom "main" = @main [variables = (@data, @number, @uv), input_primitive = lines,
           output_primitive = points, output_vertices = 1]"#;
-    check(text, expect![[r#"
+    check(
+        text,
+        expect![[r#"
         struct $Data [block] {
           uv: vec2<f32>
           depth: f32
@@ -214,7 +222,8 @@ fn a_geometry_shader_takes_an_array_of_blocks() {
         }
         entry geom "main" = @main [variables = (@input, @number, @output), input_primitive = lines, output_primitive = points, output_vertices = 1]
         0 shared
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

@@ -186,6 +186,7 @@ pub(super) fn of_global(global: &mut Global) -> Fields<'_> {
         binding,
         offset,
         attachment,
+        sampler: crate::SplitSampler { name: sampler_name, set: sampler_set, binding: sampler_binding },
         io,
     } = global;
     let resource = [
@@ -193,6 +194,9 @@ pub(super) fn of_global(global: &mut Global) -> Fields<'_> {
         ("binding", Field::Number(binding)),
         ("offset", Field::Number(offset)),
         ("attachment", Field::Number(attachment)),
+        ("sampler_name", Field::Text(sampler_name)),
+        ("sampler_set", Field::Number(sampler_set)),
+        ("sampler_binding", Field::Number(sampler_binding)),
         ("layout", Field::Layout(layout)),
         words(packing),
     ];
