@@ -6,10 +6,15 @@
 //! A writer makes one [`Plan`] of the module, and prints each function's [`Statement`]s in a loop. An expression is a
 //! value of the IR: the writer prints an instruction's operation or its name, as its [`Form`] says. Expressions are
 //! shallow enough to print by recursion, and mean the same in whatever order their operands are evaluated.
+//!
+//! The text grows on a [`Page`]. Writers of languages that follow C take their operators and statements from [`c`].
 
+pub mod c;
 mod effects;
 mod forms;
 mod names;
+mod page;
+pub mod patterns;
 mod statements;
 mod survey;
 mod updates;
@@ -20,6 +25,7 @@ use shadewright_ir::{FunctionId, GlobalId, InstId, Module, Op, Region, Value};
 use smallvec::SmallVec;
 
 pub use names::{Name, Names};
+pub use page::{Page, Printer};
 pub use statements::{Exit, Flag, Header, Statement};
 pub use updates::Update;
 

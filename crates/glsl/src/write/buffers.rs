@@ -5,6 +5,7 @@ use shadewright_base::Diagnostics;
 use shadewright_interface::{Rules, lay_out};
 use shadewright_ir::{Global, GlobalId, LayoutId, LayoutShape, Layouts, Major, Memory, Module, Op, ReferenceId};
 use shadewright_ir::{MemberLayout, Packing, Space, StructId, TypeKind};
+use shadewright_print::Printer;
 
 use super::Writer;
 use super::naming::Spelling;

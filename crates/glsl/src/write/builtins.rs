@@ -5,6 +5,7 @@ use shadewright_ir::{
     Builtin, Flags, Global, GlobalId, Io, IoFlags, Language, Length, Modes, Scalar, Space, Stage, StructId,
 };
 use shadewright_ir::{Type, Value};
+use shadewright_print::{Printer, put};
 
 use super::Writer;
 use super::naming::Spelling;

@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 
 use shadewright_base::Diagnostic;
 use shadewright_ir::{Effect, InstId, Op, RayProperty, Scalar, Space, Type, TypeKind, Value};
+use shadewright_print::c::{Expressions, Filling};
+use shadewright_print::{Printer, put};
 use smallvec::SmallVec;
 
 use super::Writer;
-use super::expressions::Filling;
 use super::naming::KEPT_FOR_HOST;
 use crate::language::{Action, BuiltinType, Feature, Overload, Role, builtin_type_name};
 
@@ -97,8 +98,8 @@ impl Writer<'_> {
         } else {
             whole
         };
-        let name = if is_second { self.names.seconds.get(&id).copied() } else { self.names.values[id] };
-        let text = name.map_or("", |name| self.names.all.text(name)).into();
+        let name = if is_second { self.page.seconds.get(&id).copied() } else { self.page.values[id] };
+        let text = name.map_or("", |name| self.page.names.text(name)).into();
         Argument { role, ty: BuiltinType::of(ty, types), source: Source::Text(text), filling: None }
     }
 
@@ -114,15 +115,15 @@ impl Writer<'_> {
         let has_depth_modes = self.dialect.version.number < 140 || self.options.is_compatibility;
         let best = fitting.min_by_key(|(name, row, fit)| {
             let cost = self.cost(row.gate);
-            let is_hidden = self.names.all.is_global(name);
+            let is_hidden = self.page.names.is_global(name);
             let inexact = if has_depth_modes { fit.conversions } else { 0 };
             (!cost.is_possible(), is_hidden, cost, Reverse(fit.splats), inexact, name.len(), fit.conversions)
         });
         let Some((name, overload, fit)) = best else { return self.no_function(action, arguments) };
         self.open(overload.gate, || format!("`{name}`"));
-        if !self.names.all.mention_builtin(name) {
+        if !self.page.names.mention_builtin(name) {
             let error = Diagnostic::error(
-                self.span,
+                self.page.span,
                 format!("this needs the built-in function `{name}`, which a variable hides"),
             );
             self.diagnostics.push(error.help(KEPT_FOR_HOST));
@@ -273,7 +274,7 @@ impl Writer<'_> {
                 '\n' => self.put("\\n"),
                 '\t' => self.put("\\t"),
                 _ if letter.is_ascii_control() => put!(self, "\\{:03o}", letter as u32),
-                _ => self.out.push(letter),
+                _ => self.page.out.push(letter),
             }
         }
         self.put("\"");

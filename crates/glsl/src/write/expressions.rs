@@ -1,84 +1,25 @@
 //! Expressions: names, operators, constructors and conversions.
 
-use shadewright_ir::{Flags, InstId, Number, Op, Param, Passing, Scalar, Type, TypeKind, Value, ValueKind};
-use shadewright_print::{Choice, Form};
+use shadewright_ir::{Flags, InstId, Module, Number, Op, Param, Passing, Scalar, Type, TypeKind, Value, ValueKind};
+use shadewright_print::c::Precedence::*;
+use shadewright_print::c::{Expressions, Precedence, operator};
+use shadewright_print::{Choice, Form, Plan, Printer, put};
 
 use super::Writer;
 use super::calls::Argument;
 use super::idioms::Idioms;
 use crate::language::{Action, Feature};
 
-/// How tightly an expression holds together, from the loosest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Precedence {
-    Conditional,
-    Or,
-    And,
-    Bits,
-    Equality,
-    Relation,
-    Shift,
-    Sum,
-    Product,
-    Prefix,
-    Postfix,
-}
-
-use Precedence::*;
-
-/// The one scalar that fills a vector or matrix.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Filling {
-    Value(Value),
-    Number(Number),
-}
-
-/// An operation's binary operator, and how tightly that binds.
-pub(super) fn operator(op: Op) -> Option<(&'static str, Precedence)> {
-    Some(match op {
-        Op::Add => ("+", Sum),
-        Op::Sub => ("-", Sum),
-        Op::Mul | Op::Scale | Op::MatrixProduct => ("*", Product),
-        Op::Div => ("/", Product),
-        Op::Mod | Op::Rem => ("%", Product),
-        Op::BitAnd => ("&", Bits),
-        Op::BitOr => ("|", Bits),
-        Op::BitXor => ("^", Bits),
-        Op::ShiftLeft => ("<<", Shift),
-        Op::ShiftRight => (">>", Shift),
-        Op::Equal | Op::Same => ("==", Equality),
-        Op::NotEqual | Op::Different => ("!=", Equality),
-        Op::Less => ("<", Relation),
-        Op::LessEqual => ("<=", Relation),
-        Op::Greater => (">", Relation),
-        Op::GreaterEqual => (">=", Relation),
-        _ => return None,
-    })
-}
-
-impl<'a> Writer<'a> {
-    pub(super) fn idioms(&self) -> Idioms<'a> {
-        Idioms { module: self.module, dialect: self.dialect }
+impl<'a> Expressions<'a> for Writer<'a> {
+    fn module(&self) -> &'a Module {
+        self.module
     }
 
-    /// Writes what `print` does, in parentheses if it binds less tightly than `least`.
-    pub(super) fn bound(&mut self, least: Precedence, print: impl FnOnce(&mut Self) -> Precedence) {
-        let start = self.out.len();
-        if print(self) < least {
-            self.out.insert(start, '(');
-            self.put(")");
-        }
+    fn plan(&self) -> &'a Plan<'a> {
+        self.plan
     }
 
-    pub(super) fn value(&mut self, value: Value, least: Precedence) {
-        self.bound(least, |this| this.bare_value(value));
-    }
-
-    pub(super) fn argument(&mut self, value: Value) {
-        self.bare_value(value);
-    }
-
-    pub(super) fn bare_value(&mut self, value: Value) -> Precedence {
+    fn bare_value(&mut self, value: Value) -> Precedence {
         let id = match value.kind() {
             ValueKind::Const(constant) => return self.constant(constant),
             ValueKind::Global(_) => return self.place(value),
@@ -86,7 +27,7 @@ impl<'a> Writer<'a> {
         };
         let (form, flags) = (self.plan.form(id), self.module[id].flags);
         self.is_non_uniform |= flags.contains(Flags::NON_UNIFORM) || self.non_uniform.contains(&id);
-        match (form, self.names.values[if let Form::Parameter(param) = form { param } else { id }]) {
+        match (form, self.page.values[if let Form::Parameter(param) = form { param } else { id }]) {
             (_, Some(name)) if flags.contains(Flags::PRELUDE) => self.put_global_name(name),
             (_, Some(name)) => self.put_name(name),
             _ => return self.operation(id),
@@ -94,12 +35,63 @@ impl<'a> Writer<'a> {
         Postfix
     }
 
+    fn number(&mut self, number: Number) -> Precedence {
+        self.require_arithmetic(Type::scalar(number.scalar));
+        let (value, suffix) = (number.integer(), Self::suffix(number.scalar));
+        match number.scalar {
+            Scalar::Bool => put!(self, "{}", value != 0),
+            Scalar::F16 | Scalar::F32 | Scalar::F64 => return self.float(number),
+            Scalar::I8 | Scalar::U8 | Scalar::I16 | Scalar::U16 => {
+                self.construct(Type::scalar(number.scalar), [value], |this, value| put!(this, "{value}"))
+            }
+            // The literal of the least number would be one too large.
+            scalar if value == -1 << (scalar.bits() - 1) => {
+                put!(self, "{}{suffix} - 1{suffix}", value + 1);
+                return Precedence::Sum;
+            }
+            _ if value < 0 => {
+                put!(self, "{value}{suffix}");
+                return Precedence::Prefix;
+            }
+            _ if value > i32::MAX.into() => put!(self, "{value:#X}{suffix}"),
+            _ => put!(self, "{value}{suffix}"),
+        }
+        Precedence::Postfix
+    }
+
+    fn require_operator(&mut self, op: Op, ty: Type) {
+        self.require_array_values(ty);
+        if op != Op::Store {
+            self.require_arithmetic(ty);
+        }
+        if op == Op::Mod || op == Op::Rem || matches!(operator(op), Some((_, Bits | Shift))) {
+            self.require(Feature::IntegerOperators);
+        }
+    }
+
+    fn suffix(scalar: Scalar) -> &'static str {
+        match scalar {
+            Scalar::U32 => "u",
+            Scalar::I64 => "l",
+            Scalar::U64 => "ul",
+            Scalar::F16 => "hf",
+            Scalar::F64 => "lf",
+            _ => "",
+        }
+    }
+}
+
+impl<'a> Writer<'a> {
+    pub(super) fn idioms(&self) -> Idioms<'a> {
+        Idioms { module: self.module, dialect: self.dialect }
+    }
+
     /// Writes what an instruction does, whether or not it has a name.
     pub(super) fn operation(&mut self, id: InstId) -> Precedence {
-        let outer = self.span;
+        let outer = self.page.span;
         self.at(self.module.origins[id].span);
         let precedence = self.dispatch(id);
-        self.span = outer;
+        self.page.span = outer;
         precedence
     }
 
@@ -161,91 +153,6 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn prefix(&mut self, sign: &str, value: Value) -> Precedence {
-        self.put(sign);
-        self.value(value, Postfix);
-        Prefix
-    }
-
-    /// Writes the opposite of a `bool`.
-    pub(super) fn negation(&mut self, value: Value) {
-        let module = self.module;
-        let inline = |op| self.plan.inline(value, op).map(|id| module.operands_of(id));
-        match (inline(Op::Not), inline(Op::Equal), inline(Op::NotEqual), module.as_number(value)) {
-            (Some(&[value]), ..) => self.argument(value),
-            (_, Some(&[left, right]), ..) => _ = self.binary(Op::NotEqual, left, right),
-            (_, _, Some(&[left, right]), _) => _ = self.binary(Op::Equal, left, right),
-            (.., Some(truth)) => put!(self, "{}", truth.bits == 0),
-            _ => _ = self.prefix("!", value),
-        }
-    }
-
-    pub(super) fn filling_of(&self, value: Value) -> Option<Filling> {
-        let plain = self.plan.inline(value, Op::Let).map_or(value, |id| self.module.operands_of(id)[0]);
-        match (plain.kind(), self.plan.inline(value, Op::Splat)) {
-            _ if self.module.type_of(value).is_scalar() => None,
-            (ValueKind::Const(constant), _) => self.filling(constant).map(Filling::Number),
-            (_, splat) => splat.map(|id| Filling::Value(self.module.operands_of(id)[0])),
-        }
-    }
-
-    /// Writes an operator's operand: as a scalar if `may_shrink` and it is one in every lane.
-    pub(super) fn operand(&mut self, op: Op, value: Value, may_shrink: bool) -> Precedence {
-        let is_mask = matches!(op, Op::BitAnd | Op::BitOr | Op::BitXor);
-        let filling = if may_shrink { self.filling_of(value) } else { None };
-        let literal = self.module.as_number(value).filter(|_| value.as_inst().is_none()).map(Filling::Number);
-        match filling.or(literal).unwrap_or(Filling::Value(value)) {
-            Filling::Number(number) if is_mask => self.mask(number),
-            Filling::Number(number) => self.number(number),
-            Filling::Value(value) => self.bare_value(value),
-        }
-    }
-
-    pub(super) fn require_operator(&mut self, op: Op, ty: Type) {
-        self.require_array_values(ty);
-        self.require_arithmetic(ty);
-        if op == Op::Mod || op == Op::Rem || matches!(operator(op), Some((_, Bits | Shift))) {
-            self.require(Feature::IntegerOperators);
-        }
-    }
-
-    fn binary(&mut self, op: Op, mut left: Value, mut right: Value) -> Precedence {
-        let Some((sign, precedence)) = operator(op) else { return Postfix };
-        self.require_operator(op, self.module.type_of(left));
-        if op == Op::Scale && self.comes_first(right, left) {
-            (left, right) = (right, left);
-        }
-        let takes_scalars = !matches!(op, Op::Scale | Op::MatrixProduct | Op::Same | Op::Different);
-        let shrinks_right = takes_scalars && self.filling_of(right).is_some();
-        let shrinks_left = takes_scalars && !shrinks_right && precedence != Shift;
-        // Few readers know how the operators of bits rank, so what they join is bracketed, unless it is more of the same.
-        let (least_left, least_right) = match precedence {
-            Bits if self.plan.inline(left, op).is_some() => (Bits, Prefix),
-            Bits | Shift => (Prefix, Prefix),
-            Equality | Relation => (Sum, Sum),
-            Sum => (Sum, Product),
-            _ => (Product, Prefix),
-        };
-        self.bound(least_left, |this| this.operand(op, left, shrinks_left));
-        put!(self, " {sign} ");
-        self.bound(least_right, |this| this.operand(op, right, shrinks_right));
-        precedence
-    }
-
-    /// Whether the source seems to have had the scalar of a product on the left.
-    fn comes_first(&self, scalar: Value, vector: Value) -> bool {
-        let start = |value: Value| {
-            let id = value.as_inst().filter(|&id| self.plan.form(id) == Form::Inline)?;
-            Some(self.module.origins[id].span.start)
-        };
-        match (start(scalar), start(vector)) {
-            (Some(scalar), Some(vector)) => scalar < vector,
-            (Some(scalar), None) => scalar == self.span.start,
-            (None, Some(vector)) => vector > self.span.start + 1,
-            (None, None) => false,
-        }
-    }
-
     /// The remainder with the sign of `left`, which GLSL's `%` does not promise.
     fn remainder(&mut self, ty: Type, left: Value, right: Value) -> Precedence {
         self.value(left, Sum);
@@ -273,32 +180,6 @@ impl<'a> Writer<'a> {
             this.put(if op == Op::And { " * " } else { " + " });
             this.construct(ty.with_component(Scalar::I32), [right], Self::argument);
         });
-    }
-
-    fn choice(&mut self, choice: Choice) -> Precedence {
-        let (left, sign, right, precedence) = match choice {
-            Choice::And(left, right) => (left, " && ", right, And),
-            Choice::Or(left, right) => (left, " || ", right, Or),
-            Choice::Conditional(condition, then, otherwise) => {
-                self.value(condition, Or);
-                self.put(" ? ");
-                self.value(then, Or);
-                self.put(" : ");
-                self.value(otherwise, Conditional);
-                return Conditional;
-            }
-        };
-        // `&&` inside `||` gets parentheses, as people give it.
-        let side = |this: &mut Self, value| {
-            this.bound(precedence, |this| match this.bare_value(value) {
-                And if precedence == Or => Conditional,
-                own => own,
-            })
-        };
-        side(self, left);
-        self.put(sign);
-        side(self, right);
-        precedence
     }
 
     fn user_call(&mut self, id: InstId, arguments: &[Value]) {

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 use shadewright_ir::{Flags, FunctionId, InstId, Modes, Op, Param, Passing, RayProperty, Type, TypeKind};
-use shadewright_print::{Form, Name, Statement};
+use shadewright_print::c::{Expressions, Statements};
+use shadewright_print::{Form, Name, Printer, Statement};
 
 use super::Writer;
 use crate::language::{Feature, Sites, type_name};
@@ -15,20 +16,20 @@ impl Writer<'_> {
         let merged = module.setup.filter(|&setup| !returns(setup));
         let mut signatures = FxHashSet::default();
         for &(id, _) in plan.functions.iter().filter(|function| Some(function.0) != merged) {
-            let name = if id == main { self.names.all.exact("main") } else { self.function_name(id, &mut signatures) };
+            let name = if id == main { self.page.names.exact("main") } else { self.function_name(id, &mut signatures) };
             self.names.functions.insert(id, name);
         }
         let setup = plan.functions.iter().find(|function| Some(function.0) == merged).map_or(&[][..], |setup| &setup.1);
         let (last, others): (Vec<_>, Vec<_>) = plan.functions.iter().partition(|function| function.0 == main);
         for (id, body) in others.into_iter().chain(last).filter(|function| Some(function.0) != merged) {
             self.blank_line();
-            let (start, errors) = (self.out.len(), self.diagnostics.error_count());
+            let (start, errors) = (self.page.out.len(), self.diagnostics.error_count());
             loop {
                 self.function(*id, if *id == main { setup } else { &[] }, body);
-                if !self.names.all.take_clash() || self.diagnostics.error_count() > errors {
+                if !self.page.names.take_clash() || self.diagnostics.error_count() > errors {
                     break;
                 }
-                self.out.truncate(start);
+                self.page.out.truncate(start);
             }
         }
     }
@@ -41,10 +42,10 @@ impl Writer<'_> {
             function.params.iter().map(|param| type_name(module, module[param.inst].ty.pointee())).collect();
         let is_new = signatures.insert((wanted.into(), Some(types.join(","))));
         if is_new && signatures.contains(&(wanted.into(), None)) {
-            return self.names.all.exact(wanted);
+            return self.page.names.exact(wanted);
         }
         let name = self.own_name(wanted);
-        if self.names.all.text(name) == wanted {
+        if self.page.names.text(name) == wanted {
             signatures.insert((wanted.into(), None));
         }
         name
@@ -59,14 +60,14 @@ impl Writer<'_> {
         self.put(" ");
         self.put_name(self.names.functions[&id]);
         self.put("(");
-        self.names.all.enter();
+        self.page.names.enter();
         self.list(&function.params, Self::parameter);
         self.put(")");
         if id == self.entry.function {
             self.entry_attributes();
         }
         self.put(" {\n");
-        self.indent = 1;
+        self.page.indent = 1;
         if let Some(&name) =
             self.module.setup.filter(|_| id == self.entry.function).and_then(|id| self.names.functions.get(&id))
         {
@@ -75,8 +76,8 @@ impl Writer<'_> {
             self.put("();\n");
         }
         setup.iter().chain(body).for_each(|statement| self.statement(statement));
-        self.indent = 0;
-        self.names.all.leave();
+        self.page.indent = 0;
+        self.page.names.leave();
         self.put("}\n");
     }
 
@@ -118,33 +119,20 @@ impl Writer<'_> {
     }
 
     pub(super) fn name_local(&mut self, id: InstId, otherwise: &'static str) -> Name {
-        let name = self.names.all.local(self.text_or(self.module.origins[id].name, otherwise));
-        self.names.values[id] = Some(name);
+        let name = self.page.names.local(self.text_or(self.module.origins[id].name, otherwise));
+        self.page.values[id] = Some(name);
         name
     }
 
     /// Writes the declaration of a variable or result, without a value.
-    fn local(&mut self, id: InstId, ty: Type) {
+    pub(super) fn local(&mut self, id: InstId, ty: Type) {
         let name = self.name_local(id, "temp");
         self.value_qualifiers(self.module[id].flags);
         self.named_declarator(ty, self.module[id].flags, name);
     }
 
-    /// Declares the names of a result that later statements assign, on lines of their own.
-    pub(super) fn reserve(&mut self, id: InstId) {
-        let inst = &self.module[id];
-        let (first, second) = match self.module.types.kind(inst.ty) {
-            TypeKind::Pair(first, second) => (first, Some(second)),
-            _ => (inst.ty.pointee(), None),
-        };
-        second.into_iter().for_each(|ty| self.reserve_second(id, ty));
-        self.start_line();
-        self.local(id, first);
-        self.put(";\n");
-    }
-
-    fn reserve_second(&mut self, id: InstId, ty: Type) {
-        let name = self.names.all.local(match self.module[id].op {
+    pub(super) fn reserve_second(&mut self, id: InstId, ty: Type) {
+        let name = self.page.names.local(match self.module[id].op {
             Op::Modf => "whole",
             Op::Frexp => "exponent",
             Op::AddCarry => "carry",
@@ -152,27 +140,10 @@ impl Writer<'_> {
             Op::MulExtended => "high",
             _ => "texel",
         });
-        self.names.seconds.insert(id, name);
+        self.page.seconds.insert(id, name);
         self.start_line();
         self.named_declarator(ty, self.module[id].flags, name);
         self.put(";\n");
-    }
-
-    /// Writes a variable's declaration, or what stands for it if that was hoisted, without the semicolon.
-    pub(super) fn variable(&mut self, id: InstId, is_first_in_list: bool) {
-        if self.plan.form(id) == Form::Hoisted {
-            self.argument(id.into());
-        } else if is_first_in_list {
-            self.local(id, self.module[id].ty.pointee());
-        } else {
-            let name = self.name_local(id, "temp");
-            self.put_name(name);
-        }
-        if let Some(&value) = self.module.operands_of(id).first() {
-            self.require_array_values(self.module.type_of(value));
-            self.put(" = ");
-            self.initializer(value);
-        }
     }
 
     /// Writes the lines that give an instruction's result its name.
@@ -192,7 +163,7 @@ impl Writer<'_> {
             _ => self.require_array_values(ty),
         }
         self.start_line();
-        let start = self.out.len();
+        let start = self.page.out.len();
         if !has_only_outputs {
             if is_declared {
                 self.argument(id.into());
@@ -210,7 +181,9 @@ impl Writer<'_> {
         self.put(";\n");
         if self.is_non_uniform && !is_declared && !has_only_outputs && self.dialect.is_vulkan() {
             self.non_uniform.insert(id);
-            self.out.insert_str(start, if inst.flags.contains(Flags::NON_UNIFORM) { "" } else { "nonuniformEXT " });
+            self.page
+                .out
+                .insert_str(start, if inst.flags.contains(Flags::NON_UNIFORM) { "" } else { "nonuniformEXT " });
         }
         if inst.op == Op::Insert {
             self.start_line();

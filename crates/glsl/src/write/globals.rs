@@ -3,7 +3,7 @@
 use shadewright_interface::is_per_vertex_array;
 use shadewright_ir::{Builtin, Dim, Flags, Global, GlobalId, Io, IoFlags, Length, Member, Memory, Space, Stage};
 use shadewright_ir::{Scalar, StructId, Type, TypeKind};
-use shadewright_print::Name;
+use shadewright_print::{Name, Printer, put};
 
 use super::Writer;
 use super::naming::Spelling;
@@ -217,7 +217,7 @@ impl Writer<'_> {
         }
         self.put("}");
         match self.names.globals[id] {
-            Spelling::Named(name) => put!(self, " {}", self.names.all.text(name)),
+            Spelling::Named(name) => put!(self, " {}", self.page.names.text(name)),
             Spelling::Builtin if let Some(name) = global.name => put!(self, " {}", &self.module.names[name]),
             _ => {}
         }
@@ -242,7 +242,7 @@ impl Writer<'_> {
     pub(super) fn member_declarator(&mut self, global: Option<GlobalId>, block: StructId, index: usize) {
         let member = &self.module.types.structs[block].members[index];
         let name = match global.map(|id| &self.names.globals[id]) {
-            Some(Spelling::Exposed(names)) => self.names.all.text(names[index]).to_string().into(),
+            Some(Spelling::Exposed(names)) => self.page.names.text(names[index]).to_string().into(),
             _ => self.names.members[block][index].clone(),
         };
         self.declarator(member.ty, member.flags, &name);

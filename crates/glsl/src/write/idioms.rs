@@ -1,8 +1,7 @@
 //! What the planner asks of GLSL, and the patterns of instructions that GLSL says in one word.
 
-use shadewright_ir::{
-    ConstKind, ImageOperands, InstId, Module, Number, Op, RayProperty, Scalar, Swizzle, Type, TypeKind, Value,
-};
+use shadewright_ir::{ImageOperands, InstId, Module, Op, RayProperty, Scalar, Swizzle, Type, TypeKind, Value};
+use shadewright_print::patterns::{components, matrix_source};
 use shadewright_print::{Operands, Target};
 use smallvec::smallvec;
 
@@ -76,61 +75,18 @@ impl Idioms<'_> {
         ty.component().is_some_and(Scalar::is_integer) && !self.dialect.has(Feature::IntegerOperators)
     }
 
-    fn made_by(&self, value: Value, op: Op) -> Option<(u32, &[Value])> {
-        let id = value.as_inst().filter(|&id| self.module[id].op == op)?;
-        Some((self.module[id].immediate, self.module.operands_of(id)))
-    }
-
-    /// A value as some components of a vector, which may be all of itself.
-    fn components(&self, value: Value) -> (Value, Swizzle) {
-        match (self.made_by(value, Op::Swizzle), self.made_by(value, Op::Extract)) {
-            (Some((swizzle, &[vector])), _) => (vector, Swizzle(swizzle)),
-            (_, Some((index, &[vector]))) if self.module.type_of(vector).is_vector() => {
-                (vector, Swizzle::EMPTY.with(index))
-            }
-            _ => (value, (0..self.module.type_of(value).rows()).collect()),
-        }
-    }
-
-    /// The one argument from which a constructor makes this matrix: a scalar for its diagonal, or another matrix.
+    /// The one argument from which a constructor makes this matrix.
     pub(super) fn matrix_source(&self, id: InstId) -> Option<Value> {
-        let (module, ty, columns) = (self.module, self.module[id].ty, self.module.operands_of(id));
-        let scalar = ty.component().filter(|_| ty.is_matrix())?;
-        let pieces = |column: &Value| -> Operands {
-            match (self.made_by(*column, Op::Construct), module.as_const(*column).map(|id| module.constants.kind(id))) {
-                (Some((_, pieces)), _) => pieces.into(),
-                (_, Some(ConstKind::Composite(lanes))) => lanes.iter().map(|&id| id.into()).collect(),
-                _ => smallvec![*column],
-            }
-        };
-        let is = |value: Value, whole: bool| module.as_number(value) == Some(Number::whole(scalar, whole.into()));
-        let corner = *pieces(columns.first()?).first()?;
-        let is_diagonal = columns.iter().enumerate().all(|(column, value)| {
-            let lanes = pieces(value);
-            let fits = |(row, &lane): (usize, &Value)| if row == column { lane == corner } else { is(lane, false) };
-            lanes.len() as u32 == ty.rows() && lanes.iter().enumerate().all(fits)
-        });
-        if is_diagonal {
-            return Some(corner);
-        }
-        let matrix = *self.made_by(self.components(corner).0, Op::Extract)?.1.first()?;
-        let from = module.type_of(matrix);
-        let is_resized = (0..).zip(columns).all(|(column, value)| {
-            let (pieces, kept) = (pieces(value), if column < from.columns() { from.rows().min(ty.rows()) } else { 0 });
-            let (taken, rest) = pieces.split_at(usize::from(kept > 0));
-            let is_taken = taken.iter().map(|&piece| self.components(piece)).all(|(vector, swizzle)| {
-                swizzle.is_identity(kept) && self.made_by(vector, Op::Extract) == Some((column, &[matrix]))
-            });
-            is_taken && (kept..).zip(rest).all(|(row, &lane)| is(lane, row == column))
-        });
-        (from.is_matrix() && is_resized && self.dialect.has(Feature::MatrixFromMatrix)).then_some(matrix)
+        let is_sayable =
+            |&source: &Value| self.module.type_of(source).is_scalar() || self.dialect.has(Feature::MatrixFromMatrix);
+        matrix_source(self.module, id).filter(is_sayable)
     }
 
     /// The vector that holds both the coordinate and the depth of a comparison, where GLSL wants them.
     pub(super) fn shadow_coordinate(&self, id: InstId) -> Option<Value> {
         let (module, operands) = (self.module, self.module.operands_of(id));
         let count = module.types.as_image(module.type_of(operands[0]))?.coordinates();
-        let ((whole, depth), coordinate) = (self.components(operands[2]), self.components(operands[1]));
+        let ((whole, depth), coordinate) = (components(module, operands[2]), components(module, operands[1]));
         let mut wanted: Swizzle = (0..count).collect();
         let mut size = count.max(2) + 1;
         if module[id].image_operands().contains(ImageOperands::PROJECT) {

@@ -1,11 +1,12 @@
 //! Texture and image functions: the IR's operands as arguments, each with its role.
 
 use shadewright_ir::{Dim, Image, ImageOperands, InstId, Op, Scalar, Swizzle, Type, Value};
+use shadewright_print::c::{Expressions, Precedence};
+use shadewright_print::{Printer, put};
 use smallvec::smallvec;
 
 use super::Writer;
 use super::calls::{Argument, Arguments};
-use super::expressions::Precedence;
 use crate::language::{Action, Feature, Role};
 
 /// In the order of the IR's operands.

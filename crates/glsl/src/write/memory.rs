@@ -2,10 +2,11 @@
 //! that state them.
 
 use shadewright_ir::{InstId, Op, Scalar, Stage, Type, Value, scope, semantics};
+use shadewright_print::c::{Expressions, Precedence};
+use shadewright_print::{Printer, put};
 
 use super::Writer;
 use super::calls::{Argument, Arguments};
-use super::expressions::Precedence;
 use crate::language::{Action, Role};
 
 const SCOPES: [&str; 6] = ["Device", "Workgroup", "Subgroup", "Invocation", "QueueFamily", "ShaderCallEXT"];

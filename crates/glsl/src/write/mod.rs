@@ -3,13 +3,6 @@
 //! Functions are printed first, since they decide which types, built-ins and extensions the text needs. Whatever is
 //! printed asks the tables of [`language`](crate::language) whether the version has it, as the reader does.
 
-/// Appends formatted text to the writer's output.
-macro_rules! put {
-    ($writer:expr, $($format:tt)*) => {{
-        let _ = std::fmt::Write::write_fmt(&mut $writer.out, format_args!($($format)*));
-    }};
-}
-
 mod buffers;
 mod builtins;
 mod calls;
@@ -31,7 +24,7 @@ mod versions;
 use rustc_hash::FxHashSet;
 use shadewright_base::{Diagnostics, Span};
 use shadewright_ir::{EntryPoint, InstId, Module};
-use shadewright_print::Plan;
+use shadewright_print::{Page, Plan, Printer};
 
 use crate::language::Dialect;
 use crate::{Api, Version};
@@ -61,10 +54,7 @@ struct Writer<'a> {
     builtins: builtins::Extents,
     /// What layouts are tried out in.
     scratch: Option<Module>,
-    out: String,
-    indent: usize,
-    /// Where what is being written came from.
-    span: Span,
+    page: Page,
     /// Whether the expression so far may differ between invocations, and the named values that may.
     is_non_uniform: bool,
     non_uniform: FxHashSet<InstId>,
@@ -94,9 +84,7 @@ pub fn write(module: &Module, options: &WriteOptions, diagnostics: &mut Diagnost
         precisions: qualifiers::Precisions::of(module),
         builtins: Default::default(),
         scratch: None,
-        out: String::new(),
-        indent: 0,
-        span: entry.span,
+        page: Page::new(module, naming::is_reserved),
         is_non_uniform: false,
         non_uniform: FxHashSet::default(),
     };
@@ -104,8 +92,19 @@ pub fn write(module: &Module, options: &WriteOptions, diagnostics: &mut Diagnost
     (diagnostics.error_count() == errors).then_some(text)
 }
 
+impl Printer for Writer<'_> {
+    fn page(&self) -> &Page {
+        &self.page
+    }
+
+    fn page_mut(&mut self) -> &mut Page {
+        &mut self.page
+    }
+}
+
 impl Writer<'_> {
     fn shader(&mut self) -> String {
+        self.at(self.entry.span);
         self.require_stage();
         self.name_globals();
         let modes = self.capture(Self::modes);
@@ -122,48 +121,8 @@ impl Writer<'_> {
         sections.join("\n\n") + "\n"
     }
 
-    /// What `print` writes, apart from the rest of the output.
-    fn capture(&mut self, print: impl FnOnce(&mut Self)) -> String {
-        let outer = std::mem::take(&mut self.out);
-        print(self);
-        std::mem::replace(&mut self.out, outer)
-    }
-
-    #[inline]
-    fn put(&mut self, text: &str) {
-        self.out.push_str(text);
-    }
-
-    fn start_line(&mut self) {
-        self.out.extend(std::iter::repeat_n("    ", self.indent));
-    }
-
-    /// Sets what follows apart from what is above.
-    fn blank_line(&mut self) {
-        if !self.out.is_empty() && !self.out.ends_with("\n\n") {
-            self.put("\n");
-        }
-    }
-
-    /// Writes the items with commas between them.
-    fn list<T>(&mut self, items: impl IntoIterator<Item = T>, mut print: impl FnMut(&mut Self, T)) {
-        for (position, item) in items.into_iter().enumerate() {
-            if position > 0 {
-                self.put(", ");
-            }
-            print(self, item);
-        }
-    }
-
-    #[inline]
-    fn at(&mut self, span: Span) {
-        if !span.is_none() {
-            self.span = span;
-        }
-    }
-
     #[cold]
     fn error(&mut self, message: impl Into<String>) {
-        self.diagnostics.error(self.span, message);
+        self.diagnostics.error(self.page.span, message);
     }
 }

@@ -1,9 +1,10 @@
 //! The entry point's modes, as `layout(...) in;` and `layout(...) out;`.
 
 use shadewright_ir::{InstId, Modes, Op, Primitive, Stage, Value};
+use shadewright_print::c::Precedence;
+use shadewright_print::{Printer, put};
 
 use super::Writer;
-use super::expressions::Precedence;
 use super::qualifiers::LayoutList;
 use crate::language::{Entry, LayoutKey, Meaning, Sites};
 
@@ -35,7 +36,7 @@ impl Writer<'_> {
         let mut bare = self.layout_at(Sites::BARE);
         self.add_modes(&mut bare, Sites::BARE);
         if self.put_layout(bare) {
-            self.out.pop();
+            self.page.out.pop();
             self.put(";\n");
         }
     }

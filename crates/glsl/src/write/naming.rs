@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright_base::{Diagnostic, IdVec, Span, Symbol};
-use shadewright_ir::{FunctionId, Global, GlobalId, InstId, Member, Module, ReferenceId, Space, StructId, Type};
-use shadewright_print::{Flag, Name, Names};
+use shadewright_ir::{FunctionId, Global, GlobalId, Member, Module, ReferenceId, Space, StructId, Type};
+use shadewright_print::{Name, Names};
 
 use super::Writer;
 use super::versions::meanings;
@@ -29,41 +29,32 @@ pub(super) enum Spelling {
 }
 
 pub(super) struct Naming<'a> {
-    pub(super) all: Names,
     pub(super) globals: IdVec<GlobalId, Spelling>,
     pub(super) blocks: FxHashMap<GlobalId, Name>,
     pub(super) structs: IdVec<StructId, Option<Name>>,
     pub(super) references: FxHashMap<ReferenceId, Name>,
     pub(super) members: IdVec<StructId, Vec<Cow<'a, str>>>,
     pub(super) functions: FxHashMap<FunctionId, Name>,
-    pub(super) values: IdVec<InstId, Option<Name>>,
-    /// The names of the second halves of pairs.
-    pub(super) seconds: FxHashMap<InstId, Name>,
-    pub(super) flags: FxHashMap<Flag, Name>,
     host: Vec<(&'a str, Span)>,
 }
 
 impl Naming<'_> {
     pub(super) fn new(module: &Module) -> Self {
-        let (blocks, references, functions, seconds, flags, host) = Default::default();
+        let (blocks, references, functions, host) = Default::default();
         Self {
-            all: Names::new(is_reserved),
             globals: IdVec::filled(Spelling::Absent, module.globals.len()),
             structs: IdVec::filled(None, module.types.structs.len()),
             members: IdVec::filled(Vec::new(), module.types.structs.len()),
-            values: IdVec::filled(None, module.insts.len()),
             blocks,
             references,
             functions,
-            seconds,
-            flags,
             host,
         }
     }
 }
 
 /// Whether some version has a use for the word.
-fn is_reserved(word: &str) -> bool {
+pub(super) fn is_reserved(word: &str) -> bool {
     matches!(word, "main" | "VULKAN") || meanings(word).iter().any(|meaning| matches!(meaning, Meaning::Word(..)))
 }
 
@@ -74,16 +65,6 @@ fn is_builtin_struct(name: &str) -> bool {
 impl<'a> Writer<'a> {
     pub(super) fn text_or(&self, name: Option<Symbol>, otherwise: &'a str) -> &'a str {
         name.map_or(otherwise, |name| &self.module.names[name])
-    }
-
-    pub(super) fn put_name(&mut self, name: Name) {
-        self.out.push_str(self.names.all.text(name));
-    }
-
-    /// Writes a name that a local may be hiding.
-    pub(super) fn put_global_name(&mut self, name: Name) {
-        self.names.all.mention(name);
-        self.put_name(name);
     }
 
     /// The struct of a block, or of an array of blocks.
@@ -124,7 +105,7 @@ impl<'a> Writer<'a> {
         for (id, definition) in module.types.structs.entries() {
             if !definition.is_block {
                 self.names.structs[id] = Some(match self.text_or(definition.name, "Struct") {
-                    name if name.starts_with("gl_") && is_builtin_struct(name) => self.names.all.exact(name),
+                    name if name.starts_with("gl_") && is_builtin_struct(name) => self.page.names.exact(name),
                     name => self.own_name(name),
                 });
             }
@@ -146,15 +127,15 @@ impl<'a> Writer<'a> {
             Meaning::Function(overloads) => overloads.get().iter().any(|row| self.cost(row.gate).is_possible()),
             _ => false,
         });
-        self.names.all.global(wanted, hides)
+        self.page.names.global(wanted, hides)
     }
 
     fn host_name(&mut self, name: &'a str, span: Span) -> Name {
-        if self.names.all.is_global(name) {
+        if self.page.names.is_global(name) {
             self.diagnostics.error(span, format!("OpenGL knows this by the name `{name}`, which something else has"));
         }
         self.names.host.push((name, span));
-        self.names.all.exact(name)
+        self.page.names.exact(name)
     }
 
     /// In the first round, only what a host looks up is named.
@@ -202,7 +183,7 @@ impl<'a> Writer<'a> {
             && (self.is_for_host(global) || is_shared && Names::is_identifier(text) && !is_reserved(text))
         {
             self.names.host.push((text, definition.span));
-            self.names.all.exact(text)
+            self.page.names.exact(text)
         } else {
             self.own_name(text)
         };

@@ -1,10 +1,11 @@
 //! Variables and their parts, the parts of values, and assignment.
 
 use shadewright_ir::{Flags, GlobalId, InstId, Op, Space, Stage, Swizzle, Type, TypeKind, Value};
+use shadewright_print::c::{Expressions, Precedence};
+use shadewright_print::{Printer, put};
 use smallvec::SmallVec;
 
 use super::Writer;
-use super::expressions::{Precedence, operator};
 use super::naming::Spelling;
 use crate::language::Feature;
 
@@ -79,7 +80,7 @@ impl Writer<'_> {
     /// Writes the selection of a part of a `ty`, and gives that part's type.
     pub(super) fn step(&mut self, ty: Type, index: Value) -> Type {
         let fixed = self.module.as_u32(index);
-        let is_literal = index.as_inst().is_none_or(|id| self.names.values[id].is_none());
+        let is_literal = index.as_inst().is_none_or(|id| self.page.values[id].is_none());
         match fixed.filter(|_| is_literal || self.module.types.as_struct(ty).is_some()) {
             Some(fixed) => self.fixed_step(ty, fixed),
             None => {
@@ -103,18 +104,11 @@ impl Writer<'_> {
         }
     }
 
-    pub(super) fn swizzle(&mut self, swizzle: Swizzle) {
-        if !swizzle.is_empty() {
-            self.put(".");
-            self.out.extend(swizzle.components().map(|component| char::from(b"xyzw"[component as usize])));
-        }
-    }
-
     /// Writes an `extract`, `index` or `swizzle`.
     pub(super) fn part(&mut self, id: InstId) {
         let (inst, operands) = (&self.module[id], self.module.operands_of(id));
         let ty = self.module.type_of(operands[0]);
-        if let Some(&second) = operands[0].as_inst().and_then(|pair| self.names.seconds.get(&pair)) {
+        if let Some(&second) = operands[0].as_inst().and_then(|pair| self.page.seconds.get(&pair)) {
             return if inst.immediate == 0 { self.argument(operands[0]) } else { self.put_name(second) };
         }
         self.value(operands[0], Precedence::Postfix);
@@ -122,13 +116,6 @@ impl Writer<'_> {
             Op::Extract => self.fixed_step(ty, inst.immediate),
             Op::Index => _ = self.step(ty, operands[1]),
             _ => self.swizzle(inst.swizzle()),
-        }
-    }
-
-    pub(super) fn load(&mut self, id: InstId, place: Value) {
-        self.place(place);
-        if let Some(update) = self.plan.update(id) {
-            self.put(if self.module[update.operation].op == Op::Add { "++" } else { "--" });
         }
     }
 
@@ -145,25 +132,5 @@ impl Writer<'_> {
             }
         }
         self.put(".length()");
-    }
-
-    pub(super) fn store(&mut self, id: InstId) {
-        let (module, operands) = (self.module, self.module.operands_of(id));
-        self.place(operands[0]);
-        self.swizzle(module[id].swizzle());
-        let Some(update) = self.plan.update(id) else {
-            self.require_array_values(module.type_of(operands[1]));
-            self.put(" = ");
-            return self.argument(operands[1]);
-        };
-        let (op, ty) = (module[update.operation].op, module[update.operation].ty);
-        let sign = operator(op).map_or("", |operator| operator.0);
-        self.require_operator(op, ty);
-        if update.is_step && matches!(ty, Type::I32 | Type::U32) {
-            put!(self, "{sign}{sign}");
-        } else {
-            put!(self, " {sign}= ");
-            self.operand(op, update.amount, op != Op::MatrixProduct);
-        }
     }
 }

@@ -1,6 +1,7 @@
 //! Qualifiers: layout, precision, memory and interpolation.
 
 use shadewright_ir::{Dim, Flags, Io, IoFlags, Language, Memory, Module, Op, Scalar, Space, Stage, Type, TypeKind};
+use shadewright_print::put;
 
 use super::Writer;
 use super::versions::{Cost, meanings};

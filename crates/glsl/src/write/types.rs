@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 use shadewright_ir::{Flags, Length, Op, ReferenceId, Scalar, StructId, Type, TypeKind};
-use shadewright_print::{Form, Name};
+use shadewright_print::c::{Expressions, Precedence};
+use shadewright_print::{Form, Name, Printer, put};
 
 use super::Writer;
-use super::expressions::Precedence;
 use crate::language::{BuiltinType, Feature, Sites, builtin_type_name};
 
 #[derive(Debug, Default)]
@@ -28,7 +28,7 @@ impl Writer<'_> {
                 let Some(name) = self.names.structs[id] else {
                     return self.error("GLSL cannot use a block as a value");
                 };
-                if !self.names.all.text(name).starts_with("gl_") && self.types.structs.insert(id) {
+                if !self.page.names.text(name).starts_with("gl_") && self.types.structs.insert(id) {
                     self.declare(|this| this.define_struct(id));
                 }
                 self.put_global_name(name);
@@ -38,7 +38,7 @@ impl Writer<'_> {
                 if self.types.known_references.insert(id) {
                     self.require_extension("GL_EXT_buffer_reference");
                     self.types.references.push(id);
-                    self.types.text += &format!("layout(buffer_reference) buffer {};\n", self.names.all.text(name));
+                    self.types.text += &format!("layout(buffer_reference) buffer {};\n", self.page.names.text(name));
                 }
                 self.put_global_name(name);
             }
@@ -54,9 +54,9 @@ impl Writer<'_> {
 
     /// Adds to the declarations at the top, whatever is being written.
     fn declare(&mut self, print: impl FnOnce(&mut Self)) {
-        let (indent, span) = (std::mem::take(&mut self.indent), self.span);
+        let (indent, span) = (std::mem::take(&mut self.page.indent), self.page.span);
         let text = self.capture(print);
-        (self.indent, self.span) = (indent, span);
+        (self.page.indent, self.page.span) = (indent, span);
         let all = &mut self.types.text;
         let is_set_apart = |text: &str| text.ends_with("};\n");
         if !all.is_empty() && !all.ends_with("\n\n") && (is_set_apart(&text) || is_set_apart(all)) {
@@ -134,7 +134,7 @@ impl Writer<'_> {
             }
             self.at(module.origins[id].span);
             let name = self.own_name(self.text_or(module.origins[id].name, "constant"));
-            self.names.values[id] = Some(name);
+            self.page.values[id] = Some(name);
             self.declare(|this| {
                 if module[id].op == Op::SpecConstant {
                     let mut layout = this.layout_at(Sites::CONSTANT);

@@ -1,6 +1,7 @@
 //! Getting what the text needs from the version: as it is, with an extension or the compatibility profile, or not.
 
 use shadewright_ir::{Stage, Type};
+use shadewright_print::{Printer, put};
 
 use super::Writer;
 use crate::language::{Entry, ExtensionId, Feature, GateId, Meaning, Word};
@@ -93,7 +94,7 @@ impl Writer<'_> {
     #[cold]
     fn refuse(&mut self, gate: GateId, what: String) {
         if !self.needs.refused.contains(&what) && !self.diagnostics.is_full() {
-            let mut error = self.dialect.refusal(gate, &what, self.span);
+            let mut error = self.dialect.refusal(gate, &what, self.page.span);
             // The version at fault is the one that is asked for, not the source's.
             error.help = error.help.map(|help| help.replace("use `#version ", "write GLSL ").replacen('`', "", 1));
             self.diagnostics.push(error);
