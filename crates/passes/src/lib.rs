@@ -41,3 +41,9 @@ pub use specialize::specialize_pointer_parameters;
 pub use split_samplers::{infer_comparisons, split_samplers};
 pub use vulkan::*;
 pub use widths::compute_in_32_bits;
+
+/// What a target builds its own passes from.
+pub mod tools {
+    pub use crate::places::{Path, builtin_input, locate, part_of, set_operand, with_innermost};
+    pub use crate::rewrite::{Outcome, operands_of, rewrite};
+}

@@ -10,10 +10,10 @@ use smallvec::SmallVec;
 use crate::rewrite::{Outcome, TooLarge, rewrite};
 
 /// The indices that lead from a variable to a part of it.
-pub(crate) type Path = SmallVec<[Value; 8]>;
+pub type Path = SmallVec<[Value; 8]>;
 
 /// The global that a pointer leads into, if it is one, and the way there.
-pub(crate) fn locate(module: &Module, mut pointer: Value) -> Option<(GlobalId, Path)> {
+pub fn locate(module: &Module, mut pointer: Value) -> Option<(GlobalId, Path)> {
     let mut path = Path::new();
     while let Some(id) = pointer.as_inst().filter(|&id| module[id].op == Op::Access) {
         let operands = module.operands_of(id);
@@ -39,7 +39,7 @@ pub(crate) fn dimensions(module: &Module, ty: Type) -> usize {
 }
 
 /// A type with the same array dimensions around another element.
-pub(crate) fn with_innermost(types: &mut Types, ty: Type, inner: Type) -> Type {
+pub fn with_innermost(types: &mut Types, ty: Type, inner: Type) -> Type {
     let Some((element, length)) = types.as_array(ty) else { return inner };
     let element = with_innermost(types, element, inner);
     types.array(element, length)
@@ -47,16 +47,19 @@ pub(crate) fn with_innermost(types: &mut Types, ty: Type, inner: Type) -> Type {
 
 /// A pointer to a part of a global.
 pub(crate) fn access(builder: &mut Builder<'_>, global: GlobalId, path: &[Value]) -> Value {
-    if path.is_empty() {
-        return global.into();
-    }
-    let &Global { ty, space, .. } = &builder.module.globals[global];
-    let ty = path.iter().fold(ty, |ty, &index| part_type(builder.module, ty, index));
-    let operands: Path = [global.into()].into_iter().chain(path.iter().copied()).collect();
+    part_of(builder, global.into(), path)
+}
+
+/// A pointer to a part of what another points to.
+pub fn part_of(builder: &mut Builder<'_>, pointer: Value, path: &[Value]) -> Value {
+    let whole = builder.type_of(pointer);
+    let Some(space) = whole.space().filter(|_| !path.is_empty()) else { return pointer };
+    let ty = path.iter().fold(whole.pointee(), |ty, &index| part_type(builder.module, ty, index));
+    let operands: Path = [pointer].into_iter().chain(path.iter().copied()).collect();
     builder.push(Op::Access, ty.pointer(space), &operands, 0).into()
 }
 
-pub(crate) fn set_operand(builder: &mut Builder<'_>, id: InstId, position: usize, value: Value) {
+pub fn set_operand(builder: &mut Builder<'_>, id: InstId, position: usize, value: Value) {
     let operands = builder.module[id].operands;
     builder.module.operands[operands][position] = value;
 }
@@ -167,7 +170,7 @@ pub(crate) fn globals_where(module: &Module, is_wanted: impl Fn(&Global) -> bool
 }
 
 /// A built-in input, which is declared for the entry points of its stage if it has not been.
-pub(crate) fn builtin_input(module: &mut Module, stage: Stage, builtin: Builtin, name: &str, ty: Type) -> GlobalId {
+pub fn builtin_input(module: &mut Module, stage: Stage, builtin: Builtin, name: &str, ty: Type) -> GlobalId {
     let known = globals_where(module, |global| global.io.builtin == Some(builtin) && global.ty == ty);
     let id = known.first().copied().unwrap_or_else(|| {
         let mut global = Global::new(Some(module.names.intern(name)), Span::NONE, ty, Space::Input);

@@ -19,7 +19,7 @@ pub(crate) fn check_size(builder: &Builder<'_>) -> Result<(), TooLarge> {
 }
 
 /// What becomes of an instruction.
-pub(crate) enum Outcome {
+pub enum Outcome {
     /// It stays, after whatever the pass has appended.
     Keep,
     /// The pass has appended it itself, or nothing is to use it.
@@ -32,7 +32,7 @@ pub(crate) enum Outcome {
 ///
 /// Parameters come first, and belong to no region whatever the outcome. The owner of a construct comes after the
 /// instructions of its regions.
-pub(crate) fn rewrite(
+pub fn rewrite(
     module: &mut Module,
     mut visit: impl FnMut(&mut Builder<'_>, InstId) -> Outcome,
 ) -> Result<(), TooLarge> {
@@ -108,6 +108,6 @@ pub(crate) fn expand(
 }
 
 /// A copy of an instruction's operands, which leaves the builder free.
-pub(crate) fn operands_of(builder: &Builder<'_>, id: InstId) -> SmallVec<[Value; 8]> {
+pub fn operands_of(builder: &Builder<'_>, id: InstId) -> SmallVec<[Value; 8]> {
     SmallVec::from_slice(builder.module.operands_of(id))
 }

@@ -1,7 +1,7 @@
 //! Decides the members of an entry point's blocks, and where each part of each variable travels in them.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use shadewright_base::Diagnostics;
+use shadewright_base::{Diagnostics, Symbol};
 use shadewright_ir::{Builtin, Global, GlobalId, Io, Length, Member, Module, Space, Stage, Struct, Type};
 use smallvec::SmallVec;
 
@@ -44,6 +44,8 @@ struct Slot {
     member: Member,
     space: Space,
     vertices: Option<Length>,
+    /// How many locations of its variable come before it.
+    row: u32,
 }
 
 struct Planner<'a> {
@@ -54,6 +56,7 @@ struct Planner<'a> {
     leaves: Vec<Leaf>,
     /// Of the variable at hand.
     vertices: Option<Length>,
+    first_location: u32,
 }
 
 /// Declares the new variables, and gives them to the entry point in the place of the old.
@@ -66,13 +69,17 @@ pub(super) fn gather(
 ) -> Gathered {
     let stage = module.entry_points[entry].stage;
     let (slots, located, leaves, vertices) = Default::default();
-    let mut planner = Planner { module, slots, located, leaves, vertices };
+    let mut planner = Planner { module, slots, located, leaves, vertices, first_location: 0 };
     let (mut variables, mut left) = (Vec::new(), Vec::new());
     for &id in &module.entry_points[entry].variables {
         let (global, (ty, vertices)) = (&module.globals[id], per_vertex(module, stage, id));
         let is_needed = touches.contains_key(&id) || is_expected(global);
         planner.vertices = vertices;
+        planner.first_location = global.io.location.unwrap_or(0);
         match (global.io.builtin, global.io.location) {
+            _ if vertices.is_some() && stage != Stage::Geometry => {
+                diagnostics.error(global.span, "a variable for each vertex is not supported yet in this target")
+            }
             (Some(_), _) if !is_needed => {}
             (Some(builtin), _) => match carry(stage, global.space, builtin, ty) {
                 Carry::Left => {
@@ -95,13 +102,14 @@ pub(super) fn gather(
 
 /// Whether the rest of the pipeline counts on a built-in, even if this stage does not use it.
 fn is_expected(global: &Global) -> bool {
-    (global.space, global.io.builtin) == (Space::Output, Some(Builtin::Position))
+    global.io.semantic.is_some() || (global.space, global.io.builtin) == (Space::Output, Some(Builtin::Position))
 }
 
 impl Planner<'_> {
     fn add_slot(&mut self, global: &Global, name: String, ty: Type, io: Io) -> usize {
         let member = Member { io, flags: global.flags, ..Member::new(None, global.span, ty) };
-        self.slots.push(Slot { name, member, space: global.space, vertices: self.vertices });
+        let row = io.location.map_or(0, |location| location - self.first_location);
+        self.slots.push(Slot { name, member, space: global.space, vertices: self.vertices, row });
         self.slots.len() - 1
     }
 
@@ -183,6 +191,13 @@ fn rank(io: &Io) -> impl Ord + use<> {
     (builtin, io.location, io.index)
 }
 
+fn later_semantic(module: &mut Module, first: Symbol, rows: u32) -> Symbol {
+    let text = &module.names[first];
+    let stem = text.trim_end_matches(|last: char| last.is_ascii_digit());
+    let later = format!("{stem}{}", text[stem.len()..].parse().unwrap_or(0u32).saturating_add(rows));
+    module.names.intern(&later)
+}
+
 fn declare(module: &mut Module, entry: usize, slots: Vec<Slot>, left: Vec<GlobalId>) -> Vec<Home> {
     let stage = module.entry_points[entry].stage;
     let stands_alone = |slot: &Slot| {
@@ -190,7 +205,13 @@ fn declare(module: &mut Module, entry: usize, slots: Vec<Slot>, left: Vec<Global
         slot.space == Space::Input && (stage.has_workgroups() || is_outside_vertices)
     };
     let mut slots: Vec<(usize, Slot)> = slots.into_iter().enumerate().collect();
-    slots.sort_by_key(|(_, slot)| rank(&slot.member.io));
+    // A source that has semantics has chosen its own order.
+    if slots.iter().all(|(_, slot)| slot.member.io.semantic.is_none()) {
+        slots.sort_by_key(|(_, slot)| rank(&slot.member.io));
+    }
+    for (_, Slot { member, row, .. }) in slots.iter_mut().filter(|(_, slot)| slot.row > 0) {
+        member.io.semantic = member.io.semantic.map(|first| later_semantic(module, first, *row));
+    }
     let (alone, gathered): (Vec<_>, Vec<_>) = slots.into_iter().partition(|(_, slot)| stands_alone(slot));
     let (inputs, outputs): (Vec<_>, Vec<_>) = gathered.into_iter().partition(|(_, slot)| slot.space == Space::Input);
     let mut homes = Vec::new();

@@ -7,7 +7,7 @@ use shadewright_ir::{Builder, Global, GlobalId, InstId, Io, Module, Op, Space, S
 use super::blocks::parts;
 use super::members::{Gathered, Home, Leaf, Variable};
 use super::{Touch, Touches, append_body};
-use crate::places::{Path, Successors, Use, access, part_type, redirect, set_operand};
+use crate::places::{Path, Successors, Use, access, part_of, redirect, set_operand};
 use crate::rewrite::{Outcome, TooLarge, rewrite};
 
 /// The way from an old variable to the new ones.
@@ -86,14 +86,6 @@ fn finish(module: &mut Module, entry: usize, routes: &[Route<'_>]) -> Result<(),
         }
         Outcome::Keep
     })
-}
-
-fn part_of(builder: &mut Builder<'_>, pointer: Value, path: &[Value]) -> Value {
-    let whole = builder.type_of(pointer);
-    let Some(space) = whole.space().filter(|_| !path.is_empty()) else { return pointer };
-    let ty = path.iter().fold(whole.pointee(), |ty, &index| part_type(builder.module, ty, index));
-    let operands: Path = [pointer].into_iter().chain(path.iter().copied()).collect();
-    builder.push(Op::Access, ty.pointer(space), &operands, 0).into()
 }
 
 fn interpolates(op: Op) -> bool {
