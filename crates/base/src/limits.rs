@@ -35,6 +35,10 @@ pub const SWITCH_CASES: usize = 16383;
 pub const ELEMENTS: usize = 65532;
 /// Instructions in a module. SPIR-V allows about as many ids.
 pub const INSTRUCTIONS: usize = 4_000_000;
+/// Instructions that one round of legalization visits, counting each copy of a function and each lap that it unrolls.
+pub const LEGALIZATION_STEPS: usize = 2_000_000;
+/// Laps of a loop that is unrolled to settle a resource or a constant.
+pub const UNROLLED_LAPS: usize = 1024;
 /// Transform feedback buffers. Devices have four.
 pub const FEEDBACK_BUFFERS: u32 = 32;
 /// Entry points in a module. Each costs a walk over the functions that it calls.

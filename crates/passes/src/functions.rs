@@ -62,7 +62,7 @@ pub(crate) fn copy_function(
 }
 
 /// The type of an instruction whose operands may have new types.
-fn result_type(module: &Module, inst: &Inst, operands: &[Value]) -> Type {
+pub(crate) fn result_type(module: &Module, inst: &Inst, operands: &[Value]) -> Type {
     let Some(first) = operands.first().map(|&operand| module.type_of(operand)) else { return inst.ty };
     match (inst.op, first.space()) {
         (Op::Let, _) => first,
