@@ -97,7 +97,7 @@ pub(crate) fn keep_functions(module: &mut Module, kept: impl IntoIterator<Item =
 }
 
 /// Removes the functions that no entry point reaches.
-pub(crate) fn remove_uncalled(module: &mut Module) {
+pub fn remove_uncalled(module: &mut Module) {
     let mut is_reached = IdVec::filled(false, module.functions.len());
     let mut pending: Vec<FunctionId> =
         module.entry_points.iter().map(|entry| entry.function).chain(module.setup).collect();

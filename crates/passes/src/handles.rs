@@ -23,7 +23,7 @@ type Bindings = Vec<Option<(GlobalId, Vec<Step>)>>;
 
 /// Replaces each function that takes pointers to handles of the wanted types by a copy for each list of uniforms that
 /// it is called with. What holds a wanted type must be wanted too.
-pub(crate) fn bind_handle_parameters(module: &mut Module, is_wanted: fn(&Types, Type) -> bool) -> Result<(), TooLarge> {
+pub fn bind_handle_parameters(module: &mut Module, is_wanted: fn(&Types, Type) -> bool) -> Result<(), TooLarge> {
     let is_bound = |module: &Module, param: &Param| {
         let ty = module[param.inst].ty;
         ty.space() == Some(Space::Handle) && is_wanted(&module.types, ty.pointee())

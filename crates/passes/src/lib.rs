@@ -22,6 +22,7 @@ mod precise;
 mod rewrite;
 mod specialize;
 mod split_samplers;
+mod textures;
 mod vertices;
 mod vulkan;
 mod widths;
@@ -41,11 +42,14 @@ pub use precise::spread_precise;
 pub use rewrite::TooLarge;
 pub use specialize::specialize_pointer_parameters;
 pub use split_samplers::{infer_comparisons, split_samplers};
+pub use textures::read_as_textures;
 pub use vulkan::*;
 pub use widths::compute_in_32_bits;
 
 /// What a target builds its own passes from.
 pub mod tools {
-    pub use crate::places::{Path, builtin_input, locate, part_of, set_operand, with_innermost};
+    pub use crate::functions::remove_uncalled;
+    pub use crate::handles::bind_handle_parameters;
+    pub use crate::places::{Path, builtin_input, locate, part_of, part_type, set_operand, with_innermost};
     pub use crate::rewrite::{Outcome, operands_of, rewrite};
 }

@@ -29,7 +29,7 @@ pub(crate) fn member_index(module: &Module, index: Value) -> usize {
     module.as_u32(index).unwrap_or(0) as usize
 }
 
-pub(crate) fn part_type(module: &Module, ty: Type, index: Value) -> Type {
+pub fn part_type(module: &Module, ty: Type, index: Value) -> Type {
     module.types.part(ty, member_index(module, index) as u32).unwrap_or(ty)
 }
 

@@ -43,6 +43,11 @@ pub trait Target {
     fn has_switch(&self) -> bool;
     /// Whether an operation takes its precision from its operands.
     fn has_precision(&self) -> bool;
+    /// Whether statements are WGSL's, not C's: a loop can end in a block that `continue` leads to, a `for` starts and
+    /// steps with one statement each, and no assignment is an expression.
+    fn has_continuing(&self) -> bool {
+        false
+    }
 }
 
 /// How an instruction appears in the text.
@@ -55,7 +60,8 @@ pub enum Form {
     Inline,
     /// As a statement. If it has a result, its uses are a name.
     Statement,
-    /// As a statement that assigns to a name, which is declared before the enclosing loop.
+    /// As a statement that assigns to a name, which is declared before the enclosing loop. In a language that
+    /// [has `continuing`](Target::has_continuing), it is declared in place, as any other.
     Hoisted,
     /// A variable that starts as a copy of this parameter, and so can be the parameter itself.
     Parameter(InstId),

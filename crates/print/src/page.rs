@@ -24,7 +24,7 @@ pub struct Page {
     pub values: IdVec<InstId, Option<Name>>,
     /// The names of the second halves of pairs.
     pub seconds: FxHashMap<InstId, Name>,
-    pub(crate) flags: FxHashMap<Flag, Name>,
+    pub flags: FxHashMap<Flag, Name>,
 }
 
 impl Page {

@@ -62,6 +62,8 @@ pub enum Statement {
     },
     /// Opens a block.
     Loop(InstId, Box<Header>),
+    /// Opens a block, which is the last thing in its loop.
+    Continuing,
     /// Opens a block.
     Do(InstId),
     /// Ends a `do`, which stops when the value is true, or else after one round.
@@ -88,13 +90,15 @@ struct Arranger<'a> {
     survey: &'a Survey<'a>,
     outline: &'a Outline,
     has_switch: bool,
+    has_continuing: bool,
     /// What the instruction at hand comes to, in order.
     parts: Vec<Task>,
 }
 
 pub(crate) fn arrange(plan: &Plan<'_>, survey: &Survey<'_>, outline: &Outline, target: &impl Target) -> Vec<Statement> {
     let module = plan.module;
-    let mut arranger = Arranger { module, plan, survey, outline, has_switch: target.has_switch(), parts: Vec::new() };
+    let (has_switch, has_continuing) = (target.has_switch(), target.has_continuing());
+    let mut arranger = Arranger { module, plan, survey, outline, has_switch, has_continuing, parts: Vec::new() };
     let body = match outline.region(None) {
         [rest @ .., last] if module[*last].op == Op::Return && module.operands_of(*last).is_empty() => rest,
         body => body,
@@ -148,7 +152,7 @@ impl<'a> Arranger<'a> {
     }
 
     fn branch(&mut self, mut id: InstId) {
-        if self.module[id].ty != Type::VOID && self.plan.form(id) != Form::Hoisted {
+        if self.module[id].ty != Type::VOID && (self.has_continuing || self.plan.form(id) != Form::Hoisted) {
             self.say(Statement::Reserve(id));
         }
         self.say(Statement::If(id));
@@ -169,6 +173,7 @@ impl<'a> Arranger<'a> {
 
     fn breakable(&mut self, id: InstId) {
         match self.module[id].op {
+            Op::Loop if self.has_continuing => self.repetition_with_continuing(id),
             Op::Loop => self.repetition(id),
             Op::Switch => self.switch(id),
             _ if !self.survey.exits[self.module[id].construct()].is_broken => self.all(self.region(id, 0)),
@@ -228,6 +233,33 @@ impl<'a> Arranger<'a> {
             inst.op == Op::Var && inst.ty.pointee().is_numeric() && (inst.ty, inst.flags) == (first.ty, first.flags)
         };
         init.iter().all(is_like_first) || init.iter().all(|&id| self.is_expression(id))
+    }
+
+    fn repetition_with_continuing(&mut self, id: InstId) {
+        let [mut init, mut test, body, mut continuing] = [0, 1, 2, 3].map(|number| self.region(id, number));
+        let mut header = Header::default();
+        let is_step =
+            matches!(*continuing, [step] if self.is_expression(step)) && !self.outline.hoisted.contains_key(&id);
+        if is_step || continuing.is_empty() {
+            header.step = std::mem::take(&mut continuing).to_vec();
+            if let [rest @ .., last] = init
+                && self.fits_header(&[*last])
+            {
+                (init, header.init) = (rest, vec![*last]);
+            }
+            if let &[only] = test {
+                (header.test, test) = (Some(self.operand(only)), &[]);
+            }
+        }
+        self.all(init);
+        self.say(Statement::Loop(id, Box::new(header)));
+        [test, body].into_iter().for_each(|region| self.all(region));
+        if !continuing.is_empty() {
+            self.say(Statement::Continuing);
+            self.all(continuing);
+            self.say(Statement::End);
+        }
+        self.say(Statement::End);
     }
 
     fn repetition(&mut self, id: InstId) {

@@ -53,7 +53,8 @@ pub(crate) fn find(module: &Module, survey: &Survey<'_>, store: InstId, target: 
         let changed = variable(module, place);
         between.all(|id| facts[id].effects.writes & changed == 0).then_some(Found::Assignment(update))
     } else {
-        let is_postfix = is_step && between.all(|id| id == operation || module[id].op == Op::Access);
+        let is_postfix =
+            is_step && !target.has_continuing() && between.all(|id| id == operation || module[id].op == Op::Access);
         is_postfix.then_some(Found::Postfix(load, update))
     }
 }

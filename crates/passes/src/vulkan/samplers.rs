@@ -2,18 +2,15 @@
 
 use rustc_hash::FxHashMap;
 use shadewright_base::{Diagnostic, Diagnostics};
-use shadewright_ir::{
-    Builder, Builtin, Dim, Global, GlobalId, Image, ImageOperands, InstId, Module, Op, Scalar, Stage, Type, TypeKind,
-    Types, Value,
-};
+use shadewright_ir::{Builder, Dim, Global, GlobalId, Image, InstId, Module, Op, Type, TypeKind, Types, Value};
 
 use crate::flags::with_flags;
 use crate::handles::bind_handle_parameters;
 use crate::places::{
-    Namer, Path, Successors, access, builtin_input, globals_where, locate, replace_globals, set_operand, spell,
-    with_innermost,
+    Namer, Path, Successors, access, globals_where, locate, replace_globals, set_operand, spell, with_innermost,
 };
 use crate::rewrite::{Outcome, TooLarge, operands_of, rewrite};
+use crate::textures::fetch_pixel;
 
 /// Gives each pair of a texture and a sampler that are used together a combined sampler, named `texture_sampler`. A
 /// texture that is used alone, or not at all, becomes one under its own name. So does a subpass input, which is then
@@ -131,21 +128,4 @@ fn origin(module: &Module, mut handle: Value) -> Option<(GlobalId, Path)> {
         handle = module.operands_of(id)[0];
     }
     locate(module, handle)
-}
-
-fn fetch_pixel(builder: &mut Builder<'_>, read: InstId, texture: Value, input: &mut Option<GlobalId>) -> Value {
-    let (inst, operands) = (builder.module[read], operands_of(builder, read));
-    let (name, ty) = ("gl_FragCoord", Type::vector(Scalar::F32, 4));
-    let input =
-        *input.get_or_insert_with(|| builtin_input(builder.module, Stage::Fragment, Builtin::FragCoord, name, ty));
-    let position = builder.load(input.into());
-    let position = builder.swizzle(position, (0..2).collect());
-    let pixel = builder.convert(position, Scalar::I32);
-    let (with, last) = match inst.image_operands().contains(ImageOperands::SAMPLE) {
-        true => (ImageOperands::SAMPLE, operands[2]),
-        false => (ImageOperands::LOD, builder.i32(0)),
-    };
-    with_flags(builder, inst.flags, |builder| {
-        builder.emit_with(Op::Fetch, inst.ty, &[texture, pixel, last], with.bits())
-    })
 }

@@ -41,6 +41,7 @@ pub trait Statements<'a>: Expressions<'a> {
             Statement::EndCase { declares: true } | Statement::End => self.close_block("}\n"),
             Statement::EndCase { declares: false } => self.page_mut().indent -= 1,
             Statement::Loop(id, ref header) => self.loop_header(id, header),
+            Statement::Continuing => unreachable!("only a language that has `continuing` is planned with it"),
             Statement::Do(id) => {
                 self.start_construct(id);
                 self.put("do");
