@@ -23,28 +23,28 @@ pub enum Rules {
 }
 
 impl Rules {
-    fn vector_align(self, scalar: Scalar, size: u32) -> u32 {
+    pub fn vector_align(self, scalar: Scalar, size: u32) -> u32 {
         let is_tight = matches!(self, Rules::Scalar | Rules::ConstantBuffer | Rules::Natural);
         scalar.bits() / 8 * if is_tight { 1 } else { size.next_power_of_two() }
     }
 
     /// Whether a vector member goes wherever its scalars fit within a row of 16 bytes.
-    fn packs_rows(self) -> bool {
+    pub fn packs_rows(self) -> bool {
         matches!(self, Rules::RelaxedStd140 | Rules::RelaxedStd430 | Rules::ConstantBuffer)
     }
 
     /// Whether what follows an aggregate may lie in its tail padding.
-    fn fills_tails(self) -> bool {
+    pub fn fills_tails(self) -> bool {
         matches!(self, Rules::Scalar | Rules::ConstantBuffer)
     }
 
     /// The alignment of an array, matrix or struct whose parts have this one.
-    fn aggregate_align(self, parts: u32) -> u32 {
+    pub fn aggregate_align(self, parts: u32) -> u32 {
         if matches!(self, Rules::Std140 | Rules::RelaxedStd140 | Rules::ConstantBuffer) { parts.max(16) } else { parts }
     }
 
     /// The bytes in which nothing else may lie.
-    fn extent(self, layout: &Layout) -> u64 {
+    pub fn extent(self, layout: &Layout) -> u64 {
         if self.fills_tails() { layout.size.into() } else { layout.padded_size.into() }
     }
 }

@@ -79,6 +79,12 @@ impl Module {
         &self.prelude
     }
 
+    /// Empties the prelude, for a pass that adds its instructions again.
+    pub fn take_prelude(&mut self) -> Vec<InstId> {
+        self.defaults.clear();
+        std::mem::take(&mut self.prelude)
+    }
+
     /// Appends a well-typed instruction, whose operands are constants or in the prelude, to the prelude.
     pub fn add_to_prelude(&mut self, id: InstId) {
         self.insts[id].flags |= Flags::PRELUDE;

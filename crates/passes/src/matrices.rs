@@ -21,7 +21,7 @@ pub fn split_matrix_selects(module: &mut Module) -> Result<(), TooLarge> {
     expand(module, |_, inst| inst.op == Op::Select && inst.ty.is_matrix(), by_columns)
 }
 
-fn by_columns(builder: &mut Builder<'_>, inst: Inst, operands: &[Value]) -> Value {
+pub(crate) fn by_columns(builder: &mut Builder<'_>, inst: Inst, operands: &[Value]) -> Value {
     with_flags(builder, inst.flags - Flags::PRELUDE, |builder| {
         let mut columns = SmallVec::<[Value; 4]>::new();
         for index in 0..inst.ty.columns() {

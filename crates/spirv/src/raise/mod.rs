@@ -30,6 +30,7 @@ fn prepare_for_opengl(module: &mut Module, diagnostics: &mut Diagnostics) -> Res
 
 fn run_passes(module: &mut Module, options: &Options) -> Result<(), passes::TooLarge> {
     passes::relay_far_exits(module, passes::Reach::Spirv)?;
+    passes::lower_integer_matrices(module)?;
     passes::narrow_shadow_lookups(module)?;
     passes::specialize_pointer_parameters(module)?;
     passes::copy_arguments(module)?;
