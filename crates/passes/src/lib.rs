@@ -5,6 +5,7 @@
 
 mod apis;
 mod arguments;
+mod clip_space;
 mod comparisons;
 mod exits;
 mod expand;
@@ -31,6 +32,7 @@ mod widths;
 
 pub use apis::{Stop, prepare_for_opengl, prepare_for_vulkan};
 pub use arguments::copy_arguments;
+pub use clip_space::{ClipDepth, ClipSpace, change_clip_space};
 pub use comparisons::expand_comparisons;
 pub use exits::{Reach, relay_far_exits};
 pub use expand::{Operation, expand};
@@ -45,7 +47,7 @@ pub use precise::spread_precise;
 pub use rewrite::TooLarge;
 pub use specialize::specialize_pointer_parameters;
 pub use split_samplers::{infer_comparisons, split_samplers};
-pub use storage::{Buffer, BufferRules, Majors, Offsets, fit_buffers, fits};
+pub use storage::{Buffer, BufferRules, Majors, Offsets, fit_buffers, fits, separate_block_types};
 pub use textures::read_as_textures;
 pub use vulkan::*;
 pub use widths::compute_in_32_bits;

@@ -222,16 +222,15 @@ fn each_pair_is_combined_once() {
         passes::combine_samplers,
         text,
         expect![[r#"
-        global @map_how: handle sampled_image<d1, f32> [binding = 3]
-        global @map: handle sampled_image<d1, f32>
-        global @idle: handle sampled_image<d1, f32> [binding = 5]
-        fn @main() {
-          %0: sampled_image<d1, f32> = load @map_how
-          %1: sampled_image<d1, f32> = load @map_how
-          %2: sampled_image<d1, f32> = load @map
-          %levels: i32 = image_levels %2
-        }
-    "#]],
+            global @map_how: handle sampled_image<d1, f32> [binding = 3]
+            global @idle: handle sampled_image<d1, f32> [binding = 5]
+            fn @main() {
+              %0: sampled_image<d1, f32> = load @map_how
+              %1: sampled_image<d1, f32> = load @map_how
+              %2: sampled_image<d1, f32> = load @map_how
+              %levels: i32 = image_levels %2
+            }
+        "#]],
     );
 }
 

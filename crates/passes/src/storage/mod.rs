@@ -4,6 +4,7 @@
 //! old type to it. [`traffic`] then leads every load and store that way. If there is no such type, a uniform block is
 //! read as raw [`words`].
 
+mod blocks;
 mod plan;
 mod rules;
 mod traffic;
@@ -15,11 +16,12 @@ use std::rc::Rc;
 use shadewright_base::{Diagnostic, Diagnostics, Span};
 use shadewright_ir::{GlobalId, LayoutId, Module, ReferenceId, Space, Type};
 
+pub use self::blocks::separate_block_types;
 use self::plan::Planner;
 pub use self::rules::{BufferRules, Majors, Offsets};
 pub(crate) use self::vectors::store_matrices_as_vectors;
 use crate::apis::Stop;
-use crate::places::with_innermost;
+use crate::places::{dimensions, with_innermost};
 
 /// What a target is asked about.
 #[derive(Clone, Copy, Debug)]
@@ -126,5 +128,9 @@ fn redeclare(module: &mut Module, declared: &Declared, stored: Stored) -> Rc<Way
             (reference.pointee, reference.layout) = (stored.ty, Some(stored.layout));
         }
     }
-    (0..crate::places::dimensions(module, declared.buffer.ty)).fold(stored.way, |way, _| Way::Elements(way).into())
+    through_arrays(module, declared.buffer.ty, stored.way)
+}
+
+fn through_arrays(module: &Module, ty: Type, way: Rc<Way>) -> Rc<Way> {
+    (0..dimensions(module, ty)).fold(way, |way, _| Way::Elements(way).into())
 }

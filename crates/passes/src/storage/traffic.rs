@@ -18,7 +18,7 @@ use crate::rewrite::{Outcome, TooLarge, operands_of, rewrite};
 const UNROLLED_SCALARS: u64 = 32;
 
 /// The old type of each buffer that has changed, and the way to the new one.
-type Routes = FxHashMap<Owner, (Type, Rc<Way>)>;
+pub(super) type Routes = FxHashMap<Owner, (Type, Rc<Way>)>;
 
 pub(super) fn reroute(module: &mut Module, changes: Vec<(Declared, Stored)>) -> Result<(), TooLarge> {
     let mut routes = Routes::default();
@@ -27,16 +27,20 @@ pub(super) fn reroute(module: &mut Module, changes: Vec<(Declared, Stored)>) -> 
         let way = redeclare(module, &declared, stored);
         routes.extend(is_changed.then_some((declared.owner, (declared.buffer.ty, way))));
     }
+    follow(module, &routes)
+}
+
+pub(super) fn follow(module: &mut Module, routes: &Routes) -> Result<(), TooLarge> {
     if routes.is_empty() {
         return Ok(());
     }
     rewrite(module, |builder, id| {
         let (inst, operands) = (builder.module[id], operands_of(builder, id));
         if inst.op == Op::Call {
-            return call(builder, &routes, id);
+            return call(builder, routes, id);
         }
         let pointer = if inst.op == Op::Deref { Some(id.into()) } else { operands.first().copied() };
-        let Some((mut carrier, spot, path)) = pointer.and_then(|it| Carrier::find(builder, &routes, it)) else {
+        let Some((mut carrier, spot, path)) = pointer.and_then(|it| Carrier::find(builder, routes, it)) else {
             return Outcome::Keep;
         };
         let value = match inst.op {

@@ -13,8 +13,8 @@ use crate::rewrite::{Outcome, TooLarge, operands_of, rewrite};
 use crate::textures::fetch_pixel;
 
 /// Gives each pair of a texture and a sampler that are used together a combined sampler, named `texture_sampler`. A
-/// texture that is used alone, or not at all, becomes one under its own name. So does a subpass input, which is then
-/// fetched at the fragment's pixel. The first that is made of a texture takes its binding, and the others have none.
+/// use without a sampler takes one of those or, if none suits, one under the texture's own name. So does a subpass input,
+/// which is then fetched at the fragment's pixel. The first that is made of a texture takes its binding, and the others have none.
 pub fn combine_samplers(module: &mut Module, diagnostics: &mut Diagnostics) -> Result<(), TooLarge> {
     bind_handle_parameters(module, is_separate)?;
     let separate = globals_where(module, |global| is_separate(&module.types, global.ty));
@@ -23,6 +23,12 @@ pub fn combine_samplers(module: &mut Module, diagnostics: &mut Diagnostics) -> R
     }
     let successors = separate.iter().map(|&id| (id, Vec::new())).collect();
     let mut pairs = Pairs { namer: Namer::new(module), known: FxHashMap::default(), successors };
+    let code = module.functions.iter().flat_map(|function| module.walk(function.body));
+    for id in code.filter(|&id| module[id].op == Op::Combine).collect::<Vec<_>>() {
+        if let Some(pair) = pair_of(module, id) {
+            pairs.global(module, pair);
+        }
+    }
     let mut position = None;
     rewrite(module, |builder, id| {
         let (inst, operands) = (builder.module[id], operands_of(builder, id));
@@ -79,6 +85,14 @@ struct Pair {
     ty: Type,
 }
 
+/// That of a `combine`, unless its sampler is chosen at run time.
+fn pair_of(module: &Module, id: InstId) -> Option<Pair> {
+    let operands = module.operands_of(id);
+    let ((texture, _), (sampler, indices)) = (origin(module, operands[0])?, origin(module, operands[1])?);
+    let indices = indices.iter().map(|&index| module.as_u32(index)).collect::<Option<_>>()?;
+    Some(Pair { texture, sampler: Some((sampler, indices)), ty: module[id].ty })
+}
+
 struct Pairs {
     namer: Namer,
     known: FxHashMap<Pair, GlobalId>,
@@ -91,14 +105,16 @@ impl Pairs {
         let (inst, operands) = (builder.module[id], operands_of(builder, id));
         let module = &mut *builder.module;
         let (texture, path) = origin(module, operands[0])?;
-        let pair = if inst.op == Op::Combine {
-            let (sampler, indices) = origin(module, operands[1])?;
-            let indices = indices.iter().map(|&index| module.as_u32(index)).collect::<Option<_>>()?;
-            Pair { texture, sampler: Some((sampler, indices)), ty: inst.ty }
+        let combined = if inst.op == Op::Combine {
+            self.global(module, pair_of(module, id)?)
         } else {
-            Pair { texture, sampler: None, ty: alone(module, texture)? }
+            let ty = alone(module, texture)?;
+            let suits =
+                |&heir: &GlobalId| inst.op != Op::Fetch || module.types.innermost(module.globals[heir].ty) == ty;
+            let shared = self.successors.get(&texture).and_then(|heirs| heirs.iter().copied().find(suits));
+            shared.unwrap_or_else(|| self.global(module, Pair { texture, sampler: None, ty }))
         };
-        let (combined, flags) = (self.global(module, pair), module.flags_of(operands[0]).precision());
+        let flags = module.flags_of(operands[0]).precision();
         let pointer = access(builder, combined, &path);
         Some(with_flags(builder, flags, |builder| builder.load(pointer)))
     }

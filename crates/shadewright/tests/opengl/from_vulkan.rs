@@ -61,7 +61,7 @@ fn textures_are_combined_with_each_of_their_samplers() {
             color = vec4(look(albedo, soft), twice(albedo, hard[1]), look(layers[1], soft), 0);
             color.a = texelFetch(albedo, ivec2(3, 0), 0).g;
         }";
-    let units = [("albedo_soft", 5), ("albedo_hard_1", 6), ("layers_soft[1]", 7), ("albedo", 5)];
+    let units = [("albedo_soft", 5), ("albedo_hard_1", 6), ("layers_soft[1]", 7)];
     let uniforms = units.map(|(name, unit)| (name, Uniform::Int(unit))).into();
     let draw = Draw { uniforms, textures: vec![(5, 10.0), (6, 20.0), (7, 30.0)], ..Draw::default() };
     for version in [V450, V330, Es300] {
