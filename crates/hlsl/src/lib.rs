@@ -1,3 +1,13 @@
 //! HLSL: reading it into the IR (`read`), and writing the IR as HLSL (`raise`, then `write`).
 //!
 //! This crate is internal and promises no stable API. Use the `shadewright` crate.
+
+#[cfg(feature = "write")]
+mod raise;
+#[cfg(feature = "write")]
+mod write;
+
+#[cfg(feature = "write")]
+pub use raise::raise;
+#[cfg(feature = "write")]
+pub use write::{ShaderModel, WriteOptions, write};

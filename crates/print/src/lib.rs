@@ -27,6 +27,7 @@ use smallvec::SmallVec;
 pub use names::{Name, Names};
 pub use page::{Page, Printer};
 pub use statements::{Exit, Flag, Header, Statement};
+pub use survey::callees_first;
 pub use updates::Update;
 
 pub type Operands = SmallVec<[Value; 4]>;

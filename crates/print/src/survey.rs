@@ -97,7 +97,7 @@ impl<'m> Survey<'m> {
 }
 
 /// The roots and all that they call: in the module's order, except that each comes after those that it calls.
-pub(crate) fn callees_first(module: &Module, roots: &[FunctionId]) -> Vec<FunctionId> {
+pub fn callees_first(module: &Module, roots: &[FunctionId]) -> Vec<FunctionId> {
     let mut callees = IdVec::<FunctionId, Option<Vec<FunctionId>>>::filled(None, module.functions.len());
     let mut stack = roots.to_vec();
     while let Some(function) = stack.pop() {

@@ -1,0 +1,95 @@
+//! The passes that bring a module into the form that the writer prints, in their order.
+
+mod bitcasts;
+mod builtins;
+mod bytes;
+
+use shadewright_base::Diagnostics;
+use shadewright_ir::{ImageOperands, Memory, Modes, Module, Op, Scalar, Scan, Space, Stage};
+use shadewright_passes::{self as passes, Operation, Stop};
+
+use crate::write::{ShaderModel, WriteOptions};
+
+/// Rewrites all that HLSL cannot say, and numbers what it needs numbered.
+pub fn raise(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) {
+    if let Err(stop) = run_passes(module, options, diagnostics) {
+        stop.report(diagnostics);
+    }
+}
+
+fn run_passes(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
+    refuse_entry_points(module, diagnostics);
+    Stop::if_refused(diagnostics)?;
+    let knows_starts = builtins::choose_counting(module, options.model);
+    passes::prepare_for_vulkan(module, diagnostics)?;
+    bind_push_constants(module);
+    passes::freeze_specialization(module);
+
+    let has_read_only_views = options.has_read_only_views(module);
+    passes::read_as_textures(module, |global, _| has_read_only_views && global.memory.contains(Memory::READ_ONLY))?;
+    passes::specialize_pointer_parameters(module)?;
+    passes::narrow_shadow_lookups(module)?;
+    passes::split_samplers(module, 0)?;
+    passes::infer_comparisons(module)?;
+    bytes::split_accesses(module)?;
+
+    builtins::compute(module, knows_starts)?;
+    passes::expand_comparisons(module)?;
+    passes::compute_in_32_bits(module)?;
+    passes::expand(module, |operation| lacks(operation, options.assumed_model()))?;
+    bitcasts::split(module)?;
+
+    passes::relay_far_exits(module, passes::Reach::C)?;
+    passes::gather_stage_io(module, builtins::carry, diagnostics)?;
+    passes::spread_non_uniform(module);
+    Ok(())
+}
+
+fn refuse_entry_points(module: &Module, diagnostics: &mut Diagnostics) {
+    for entry in &module.entry_points {
+        if !matches!(entry.stage, Stage::Vertex | Stage::Geometry | Stage::Fragment | Stage::Compute) {
+            let stage = entry.stage.description();
+            diagnostics.error(entry.span, format!("writing {stage} shaders as HLSL is not supported yet"));
+        } else if entry.modes.contains(Modes::PIXEL_CENTER_INTEGER) {
+            diagnostics.error(entry.span, "in HLSL, the centers of pixels are not integers");
+        } else if entry.modes.contains(Modes::POST_DEPTH_COVERAGE) {
+            diagnostics.error(entry.span, "HLSL cannot ask for the coverage after the depth test");
+        }
+    }
+}
+
+/// Push constants become a constant buffer, at the first binding that is free once all else has its own.
+fn bind_push_constants(module: &mut Module) {
+    for id in module.globals.ids() {
+        if module.globals[id].space == Space::PushConstant && module.globals[id].binding.is_none() {
+            let set = *module.globals[id].set.get_or_insert(0);
+            let neighbours = module.globals.iter().filter(|global| global.set == Some(set));
+            let mut taken: Vec<u32> = neighbours.filter_map(|global| global.binding).collect();
+            taken.sort_unstable();
+            module.globals[id].binding = (0..).find(|binding| taken.binary_search(binding).is_err());
+        }
+    }
+}
+
+/// Whether HLSL has no such operation, or means something else by its name.
+fn lacks(it: &Operation, model: ShaderModel) -> bool {
+    use Op::*;
+    let is_of_doubles = it.operand.component() == Some(Scalar::F64);
+    match it.op {
+        Mod | AddCarry | SubBorrow | MulExtended | ExtractBits | InsertBits | Inverse | OuterProduct => true,
+        Modf | Frexp | Ldexp | Asinh | Acosh | Atanh | FaceForward | FwidthFine | FwidthCoarse | Expect => true,
+        PackSnorm4x8 | PackUnorm4x8 | PackSnorm2x16 | PackUnorm2x16 => true,
+        UnpackSnorm4x8 | UnpackUnorm4x8 | UnpackSnorm2x16 | UnpackUnorm2x16 => true,
+        PackHalf2x16 | UnpackHalf2x16 | ReverseBits | CountBits | FindLsb | FindMsb => model < ShaderModel(5, 0),
+        Length | Distance | Normalize | Reflect | Refract => it.operand.is_scalar() || is_of_doubles,
+        Rem | Sign | Determinant | IsNan | IsInf | Radians | Degrees | SmoothStep => is_of_doubles,
+        // HLSL 2021 spells these one way, and the compilers before it another.
+        Select | And | Or => it.operand.is_vector(),
+        Sample | Gather => it.image_operands().intersects(ImageOperands::PROJECT | ImageOperands::OFFSETS),
+        SubgroupInverseBallot | SubgroupBallotBit | SubgroupBallotCount | SubgroupBallotLsb | SubgroupBallotMsb => true,
+        SubgroupRotate | QuadAll | QuadAny => true,
+        SubgroupAdd | SubgroupMul => it.immediate == Scan::Inclusive as u32,
+        SubgroupAnd | SubgroupOr | SubgroupXor => it.operand.component() == Some(Scalar::Bool),
+        _ => false,
+    }
+}

@@ -1,0 +1,129 @@
+//! Byte address buffers, whose offsets come from the block's layout, and the lengths of buffers.
+
+use shadewright_ir::{LayoutShape, Major, Scalar, Type, Value};
+use shadewright_print::c::{Expressions, Precedence};
+use shadewright_print::{Printer, put};
+use smallvec::SmallVec;
+
+use super::Writer;
+use super::expressions::reinterpretation;
+
+impl Writer<'_> {
+    /// Writes the call of a buffer's method as far as its first argument, which is the offset of a place.
+    pub(super) fn start_method(&mut self, pointer: Value, method: impl FnOnce(&mut Self)) {
+        let (module, chain) = (self.module, self.chain(pointer));
+        let (mut ty, indices) = self.root(&chain);
+        self.put(".");
+        method(self);
+        self.put("(");
+        let Some(mut layout) = chain.root.as_global().and_then(|id| module.globals[id].layout) else { return };
+        let (mut fixed, mut terms) = (0u32, SmallVec::<[(Value, u32); 4]>::new());
+        for &index in indices {
+            let known = module.as_u32(index);
+            let lane = ty.component().map_or(0, |scalar| scalar.bits() / 8);
+            let stride = match module.layouts[layout].shape {
+                LayoutShape::Struct(ref members) => {
+                    let member = members[known.unwrap_or(0) as usize];
+                    (fixed, layout) = (fixed.wrapping_add(member.offset), member.layout);
+                    0
+                }
+                LayoutShape::Array { stride, element } => {
+                    layout = element;
+                    stride
+                }
+                LayoutShape::Matrix { stride, major } if ty.is_matrix() == (major == Major::Column) => stride,
+                LayoutShape::Matrix { .. } | LayoutShape::Plain => lane,
+            };
+            match known {
+                Some(known) => fixed = fixed.wrapping_add(known.wrapping_mul(stride)),
+                None => terms.push((index, stride)),
+            }
+            ty = module.types.part(ty, known.unwrap_or(0)).unwrap_or(Type::ERROR);
+        }
+        for (position, &(index, stride)) in terms.iter().enumerate() {
+            self.put(if position > 0 { " + " } else { "" });
+            self.bound(Precedence::Product, |this| this.index(index));
+            put!(self, " * {stride}");
+        }
+        match (terms.is_empty(), fixed) {
+            (true, _) => put!(self, "{fixed}"),
+            (false, 0) => {}
+            (false, _) => put!(self, " + {fixed}"),
+        }
+    }
+
+    /// Writes `Load` or `Store`, for a scalar or vector.
+    fn mover(&mut self, verb: &str, ty: Type) {
+        self.put(verb);
+        if !is_in_words(ty) {
+            self.require(6, 2, "a scalar of other than 32 bits in a byte address buffer");
+            self.put("<");
+            self.base_type(ty);
+            self.put(">");
+        } else if ty.is_vector() {
+            put!(self, "{}", ty.rows());
+        }
+    }
+
+    pub(super) fn load_bytes(&mut self, pointer: Value) -> Precedence {
+        let ty = self.module.type_of(pointer).pointee();
+        let wrapper = ty.component().filter(|scalar| matches!(scalar, Scalar::I32 | Scalar::F32));
+        if let Some(scalar) = wrapper {
+            self.put_intrinsic(reinterpretation(scalar));
+            self.put("(");
+        }
+        self.start_method(pointer, |this| this.mover("Load", ty));
+        self.put(if wrapper.is_some() { "))" } else { ")" });
+        if ty.component() != Some(Scalar::Bool) {
+            return Precedence::Postfix;
+        }
+        self.put(" != 0u");
+        Precedence::Equality
+    }
+
+    pub(super) fn store_bytes(&mut self, pointer: Value, value: Value) {
+        let ty = self.module.type_of(value);
+        self.start_method(pointer, |this| this.mover("Store", ty));
+        self.put(", ");
+        match ty.component() {
+            Some(Scalar::F32) => self.intrinsic("asuint", &[value]),
+            Some(Scalar::I32 | Scalar::Bool) => self.argument_as(Scalar::U32, value),
+            _ => self.argument(value),
+        }
+        self.put(")");
+    }
+
+    /// Writes the lines that ask a buffer for its size.
+    pub(super) fn measure_buffer(&mut self, block: Value) {
+        let has_stride = !self.idioms.is_in_bytes(block);
+        let size = self.scratch_variable(Type::U32, if has_stride { "element_count" } else { "byte_count" });
+        let stride = has_stride.then(|| self.scratch_variable(Type::U32, "stride"));
+        self.line(|this| {
+            this.place(block);
+            this.put(".GetDimensions(");
+            this.list([size].into_iter().chain(stride), Self::put_name);
+            this.put(")");
+        });
+        self.scratch = Some(size);
+    }
+
+    pub(super) fn array_length(&mut self, block: Value) -> Precedence {
+        let module = self.module;
+        let layout = module.root_of(block).as_global().and_then(|id| module.globals[id].layout);
+        let last = layout.and_then(|layout| match &module.layouts[layout].shape {
+            LayoutShape::Struct(members) => members.last().filter(|_| self.idioms.is_in_bytes(block)),
+            _ => None,
+        });
+        let size = self.capture(|this| this.scratch.into_iter().for_each(|size| this.put_name(size)));
+        match last.map(|last| (last.offset, &module.layouts[last.layout].shape)) {
+            Some((0, LayoutShape::Array { stride, .. })) => put!(self, "{size} / {stride}"),
+            Some((offset, LayoutShape::Array { stride, .. })) => put!(self, "({size} - {offset}) / {stride}"),
+            _ => self.put(&size),
+        }
+        Precedence::Product
+    }
+}
+
+fn is_in_words(ty: Type) -> bool {
+    ty.component().is_some_and(|scalar| scalar.bits() == 32)
+}

@@ -1,0 +1,148 @@
+//! What the planner asks of HLSL, and what must be known of the code before it is planned.
+
+use shadewright_base::IdVec;
+use shadewright_ir::{Effect, FunctionId, ImageOperands, InstId, Module, Op, Passing, Scalar, Space, Type, Value};
+use shadewright_print::patterns::matrix_source;
+use shadewright_print::{Operands, Target, callees_first};
+use smallvec::smallvec;
+
+use super::atomics::is_atomic;
+use super::{Buffers, Shape};
+
+/// What a function does, with all that it calls.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Conduct {
+    /// Whether a needless call could be told from none.
+    has_effects: bool,
+    pub(super) emits: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Usage {
+    #[default]
+    None,
+    /// Once, in a declaration's first value.
+    Initial,
+    Other,
+}
+
+pub(super) struct Idioms<'a> {
+    module: &'a Module,
+    buffers: &'a Buffers,
+    pub(super) conduct: IdVec<FunctionId, Conduct>,
+    usage: IdVec<InstId, Usage>,
+}
+
+impl<'a> Idioms<'a> {
+    pub(super) fn new(module: &'a Module, buffers: &'a Buffers) -> Self {
+        let conduct = IdVec::filled(Conduct::default(), module.functions.len());
+        let mut this = Self { module, buffers, conduct, usage: IdVec::filled(Usage::None, module.insts.len()) };
+        let roots: Vec<_> = module.entry_points.iter().map(|entry| entry.function).collect();
+        for function in callees_first(module, &roots) {
+            let mut own = Conduct::default();
+            for id in module.walk(module.functions[function].body) {
+                let inst = &module[id];
+                let is_private = || match inst.op {
+                    Op::Store => module.type_of(module.operands_of(id)[0]).space() == Some(Space::Function),
+                    op => matches!(op, Op::Var),
+                };
+                own.has_effects |= this.has_effects(id) && !is_private();
+                own.emits |= matches!(inst.op, Op::EmitVertex | Op::EndPrimitive)
+                    || inst.op == Op::Call && this.conduct[inst.callee()].emits;
+                let declares = inst.op == Op::Var || inst.op == Op::Construct && !inst.ty.is_numeric();
+                for operand in module.operands_of(id).iter().filter_map(|operand| operand.as_inst()) {
+                    let is_first = this.usage[operand] == Usage::None;
+                    this.usage[operand] = if declares && is_first { Usage::Initial } else { Usage::Other };
+                }
+            }
+            let mut params = module.functions[function].params.iter();
+            own.has_effects |=
+                params.any(|it| it.passing != Passing::Value && !module.types.is_opaque(module[it.inst].ty.pointee()));
+            this.conduct[function] = own;
+        }
+        this
+    }
+
+    fn has_effects(&self, id: InstId) -> bool {
+        match self.module[id].op {
+            Op::Call => self.conduct[self.module[id].callee()].has_effects,
+            // One that was not meant to run might never end.
+            Op::Loop | Op::Discard | Op::Terminate => true,
+            op => op.effect() == Effect::Writes,
+        }
+    }
+
+    /// Before HLSL 2021, `?:`, `&&` and `||` evaluate all their operands.
+    fn must_branch(&self, id: InstId) -> bool {
+        let regions = &self.module.constructs[self.module[id].construct()].regions;
+        regions.iter().flat_map(|&region| self.module.walk(region)).any(|id| self.has_effects(id))
+    }
+
+    pub(super) fn is_in_bytes(&self, pointer: Value) -> bool {
+        self.module.root_of(pointer).as_global().is_some_and(|id| self.buffers.shape(id) == Shape::Bytes)
+    }
+
+    /// The larger matrix whose corner this one is.
+    pub(super) fn truncated(&self, id: InstId) -> Option<Value> {
+        let ty = self.module[id].ty;
+        let holds = |from: Type| from.is_matrix() && from.rows() >= ty.rows() && from.columns() >= ty.columns();
+        matrix_source(self.module, id).filter(|&source| holds(self.module.type_of(source)))
+    }
+
+    /// Whether it is a bit cast of a `double`, which gives its words through `out` parameters.
+    pub(super) fn splits_double(&self, id: InstId) -> bool {
+        let (module, inst) = (self.module, &self.module[id]);
+        inst.op == Op::Bitcast
+            && inst.ty.is_vector()
+            && module.type_of(module.operands_of(id)[0]) == Type::scalar(Scalar::F64)
+    }
+}
+
+impl Target for Idioms<'_> {
+    fn mentions(&self, id: InstId) -> Option<Operands> {
+        let (inst, operands) = (&self.module[id], self.module.operands_of(id));
+        let twice = || Some(operands.iter().chain(operands).copied().collect());
+        match inst.op {
+            Op::Construct => self.truncated(id).map(|source| smallvec![source]),
+            Op::PackHalf2x16 | Op::UnpackHalf2x16 | Op::ImageLod => twice(),
+            Op::Bitcast if inst.ty == Type::scalar(Scalar::F64) => twice(),
+            Op::ImageWrite | Op::ImageRead if inst.image_operands().contains(ImageOperands::SCOPED) => {
+                Some(operands[..operands.len() - 2].into())
+            }
+            _ => None,
+        }
+    }
+
+    fn needs_statement(&self, id: InstId) -> bool {
+        let inst = &self.module[id];
+        match inst.op {
+            Op::Insert | Op::ArrayLength | Op::ImageSize | Op::ImageLevels | Op::ImageSamples => true,
+            Op::Construct => !inst.ty.is_numeric() && self.usage[id] != Usage::Initial,
+            Op::If => !inst.ty.is_numeric() || self.must_branch(id),
+            Op::Sample | Op::Gather | Op::Fetch | Op::ImageRead => {
+                inst.image_operands().contains(ImageOperands::SPARSE)
+            }
+            op => is_atomic(op) || self.splits_double(id),
+        }
+    }
+
+    fn can_assign(&self, id: InstId) -> bool {
+        let (module, inst) = (self.module, &self.module[id]);
+        let has_operator = match inst.op {
+            Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Scale | Op::ShiftLeft | Op::ShiftRight => true,
+            Op::BitAnd | Op::BitOr | Op::BitXor => true,
+            Op::Rem => inst.ty.component().is_some_and(Scalar::is_integer),
+            _ => false,
+        };
+        let load = || module.operands_of(id)[0].as_inst().filter(|&old| module[old].op == Op::Load);
+        has_operator && !load().is_some_and(|load| self.is_in_bytes(module.operands_of(load)[0]))
+    }
+
+    fn has_switch(&self) -> bool {
+        true
+    }
+
+    fn has_precision(&self) -> bool {
+        false
+    }
+}
