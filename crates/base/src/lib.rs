@@ -16,6 +16,6 @@ pub use diagnostic::{Diagnostic, Diagnostics, Fix, Label, Severity};
 pub use files::{Files, MemoryFiles, decode};
 pub use id::{Id, IdVec, List, Pool};
 pub use index::Index;
-pub use source::{File, FileId, FileRange, Frame, FrameKind, Position, Sources, Span};
+pub use source::{File, FileId, FileRange, Frame, FrameKind, Inlining, Position, Sources, Span};
 pub use suggest::closest;
 pub use symbol::{Interner, Symbol};

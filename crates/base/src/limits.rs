@@ -43,5 +43,7 @@ pub const UNROLLED_LAPS: usize = 1024;
 pub const FEEDBACK_BUFFERS: u32 = 32;
 /// Entry points in a module. Each costs a walk over the functions that it calls.
 pub const ENTRY_POINTS: usize = 256;
+/// Inlined calls that a span remembers. Those further out are forgotten.
+pub const INLINED_FRAMES: usize = 256;
 /// Errors that are shown, and warnings likewise.
 pub const DIAGNOSTICS: usize = 100;

@@ -3,10 +3,11 @@
 //! All text of a compilation lies in one 32-bit address space. Each inclusion of a file takes a segment of it, and so
 //! does each expansion of a macro, whose segment mirrors the macro's body and remembers the call. A [`Span`] is thus
 //! two plain numbers, joining two is free, and the chain of macros and includes is worked out only when someone asks.
+//! The span of inlined code is a segment of its own, which remembers the code and the call.
 
 use std::sync::{Arc, OnceLock};
 
-use crate::{IdVec, Symbol, define_id};
+use crate::{IdVec, Symbol, define_id, limits};
 
 /// A range of addresses in [`Sources`]. Its two ends may lie in different segments.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -60,6 +61,10 @@ pub struct File {
     pub start: u32,
     /// The `#include` that brought it in, or [`Span::NONE`].
     pub included_at: Span,
+    /// Whether the file had one before its text, in UTF-8.
+    pub has_byte_order_mark: bool,
+    /// Whether the real text is not known. `text` is then blanks, which only give spans their lines and columns.
+    pub is_stand_in: bool,
     line_starts: OnceLock<Vec<u32>>,
     renumberings: Vec<Renumbering>,
 }
@@ -143,6 +148,18 @@ pub enum FrameKind {
     Macro(Symbol),
     /// The range is an `#include`.
     Include,
+    /// The range is a call to this function, which was inlined.
+    Inlined(Symbol),
+}
+
+/// Code that has taken the place of a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Inlining {
+    pub function: Symbol,
+    /// The code, where it stands in that function.
+    pub code: Span,
+    /// This may be inlined code itself.
+    pub call: Span,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -155,6 +172,7 @@ struct Segment {
 enum Origin {
     File(FileId),
     Expansion { name: Symbol, body: u32, call: Span },
+    Inlined(Inlining),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -168,7 +186,8 @@ impl Sources {
     /// Adds one inclusion of a file. Fails if the address space is full.
     pub fn add_file(&mut self, path: String, text: Arc<str>, included_at: Span) -> Option<FileId> {
         let start = self.allocate(text.len(), Origin::File(self.files.next_id()))?;
-        let file = File { path, text, start, included_at, line_starts: OnceLock::new(), renumberings: Vec::new() };
+        let (has_byte_order_mark, is_stand_in, line_starts, renumberings) = Default::default();
+        let file = File { path, text, start, included_at, has_byte_order_mark, is_stand_in, line_starts, renumberings };
         Some(self.files.push(file))
     }
 
@@ -177,6 +196,28 @@ impl Sources {
     #[inline]
     pub fn add_expansion(&mut self, name: Symbol, body: Span, call: Span) -> Option<u32> {
         self.allocate((body.end - body.start) as usize, Origin::Expansion { name, body: body.start, call })
+    }
+
+    /// The span of code from `function`, once that is inlined at `call`. It stays as it is if there is no room for more.
+    pub fn inline(&mut self, span: Span, function: Symbol, call: Span) -> Span {
+        let mut chain: Vec<Inlining> = self.inlinings(span).take(limits::INLINED_FRAMES).collect();
+        if span.is_none() || call.is_none() || chain.len() == limits::INLINED_FRAMES {
+            return span;
+        }
+        chain.push(Inlining { function, code: chain.last().map_or(span, |outermost| outermost.call), call });
+        let add = |call, inlining| {
+            self.allocate(0, Origin::Inlined(Inlining { call, ..inlining })).map(|at| Span::new(at, at))
+        };
+        chain.into_iter().rev().try_fold(call, add).unwrap_or(span)
+    }
+
+    /// The calls that a span was inlined through, innermost first.
+    pub fn inlinings(&self, span: Span) -> impl Iterator<Item = Inlining> {
+        let inlining = |span: Span| match self.segment(span.start)?.origin {
+            Origin::Inlined(inlining) => Some(inlining),
+            _ => None,
+        };
+        std::iter::successors(inlining(span), move |inner| inlining(inner.call))
     }
 
     /// Records a `#line`: the line that starts at `offset` has the number `line`. Offsets must come in order.
@@ -204,6 +245,7 @@ impl Sources {
             Origin::File(_) => span.start,
             Origin::Expansion { body, .. } if body != 0 => body + (span.start - segment.start),
             Origin::Expansion { .. } => return None,
+            Origin::Inlined(inlining) => return self.spelt(inlining.code),
         };
         let (file, start) = self.climb(address, |call| call.start)?;
         Some(FileRange { file, start, end: start + len })
@@ -221,9 +263,12 @@ impl Sources {
         self.files[range.file].text.get(range.start as usize..range.end as usize)
     }
 
-    /// The macros that made the span and then the includes that led to it, innermost first.
+    /// The macros that made the span, the includes that led to it and the calls that it was inlined through, each
+    /// innermost first.
     pub fn frames(&self, mut span: Span) -> impl Iterator<Item = Frame> {
-        std::iter::from_fn(move || {
+        let call = |it: Inlining| Some(Frame { kind: FrameKind::Inlined(it.function), range: self.expanded(it.call)? });
+        let calls = self.inlinings(span).filter_map(call);
+        let text = std::iter::from_fn(move || {
             loop {
                 let (kind, range) = match self.segment(span.start)?.origin {
                     Origin::Expansion { name, call, .. } => {
@@ -233,12 +278,17 @@ impl Sources {
                         span = self.files[file].included_at;
                         (FrameKind::Include, self.expanded(span))
                     }
+                    Origin::Inlined(inlining) => {
+                        span = inlining.code;
+                        continue;
+                    }
                 };
                 if let Some(range) = range {
                     return Some(Frame { kind, range });
                 }
             }
-        })
+        });
+        text.chain(calls)
     }
 
     /// Segments stand one address apart, so that the end of a span belongs to the segment of its last byte.
@@ -260,6 +310,7 @@ impl Sources {
             match segment.origin {
                 Origin::File(file) => return Some((file, address - segment.start)),
                 Origin::Expansion { call, .. } => address = end_of(call),
+                Origin::Inlined(inlining) => address = end_of(inlining.code),
             }
         }
     }
@@ -290,6 +341,19 @@ mod tests {
         sources.renumber(file, 2, 10, Some("b"));
         sources.renumber(file, 4, 20, None);
         assert_eq!(sources.position(span_of(&sources, file, "x")).unwrap().to_string(), "b:21:1");
+    }
+
+    #[test]
+    fn inlined_code_stays_where_it_is_and_remembers_each_call() {
+        let (mut sources, mut names) = (Sources::default(), Interner::default());
+        let file = sources.add_file("a".into(), "x f() g()".into(), Span::NONE).unwrap();
+        let [x, f, g] = ["x", "f()", "g()"].map(|text| span_of(&sources, file, text));
+        let once = sources.inline(x, names.intern("f"), f);
+        let twice = sources.inline(once, names.intern("g"), g);
+        assert_eq!(sources.text(twice), Some("x"));
+        let calls: Vec<_> = sources.inlinings(twice).map(|it| (&names[it.function], sources.text(it.call))).collect();
+        assert_eq!(calls, [("f", Some("f()")), ("g", Some("g()"))]);
+        assert_eq!(sources.frames(twice).count(), 2);
     }
 
     #[test]

@@ -46,6 +46,7 @@ fn frame(frame: &Frame) -> Value {
     let (kind, name) = match &frame.kind {
         FrameKind::Macro(name) => ("macro", Some(name)),
         FrameKind::Include => ("include", None),
+        FrameKind::Inlined(name) => ("inlined", Some(name)),
         _ => ("other", None),
     };
     json!({ "kind": kind, "name": name, "location": location(&frame.location), "omitted_after": frame.omitted_after })

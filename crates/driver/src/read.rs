@@ -33,6 +33,13 @@ pub struct Input<'a> {
     pub files: &'a dyn Files,
 }
 
+impl Input<'_> {
+    /// Whether an entry point is among those that were asked for.
+    fn wants(&self, name: &str, stage: Stage) -> bool {
+        self.entry.is_none_or(|wanted| wanted == name) && self.stage.is_none_or(|wanted| wanted == stage)
+    }
+}
+
 /// Reads a module, and fills `index` with its definitions and uses if there is one.
 ///
 /// After an error the module may not be written, but its sources and names still explain the diagnostics and the index.
@@ -47,7 +54,8 @@ pub fn read(input: &Input<'_>, diagnostics: &mut Diagnostics, index: Option<&mut
         Language::Glsl => read_glsl(input, &mut module, diagnostics, index),
         Language::Ir => read_ir(input, &mut module, diagnostics, index),
         Language::Wgsl => read_wgsl(input, &mut module, diagnostics, index),
-        Language::Hlsl | Language::SpirV => {
+        Language::SpirV => module = read_spirv(input, diagnostics),
+        Language::Hlsl => {
             not_supported(&format!("reading {}", input.language.name()), diagnostics);
         }
     }
@@ -99,6 +107,22 @@ fn read_wgsl(_: &Input<'_>, _: &mut Module, diagnostics: &mut Diagnostics, _: Op
     diagnostics.error(Span::NONE, "reading WGSL needs the Cargo feature `wgsl-in`");
 }
 
+#[cfg(feature = "spv-in")]
+fn read_spirv(input: &Input<'_>, diagnostics: &mut Diagnostics) -> Module {
+    let mut module = shadewright_spirv::read(input.bytes, &|name, stage| input.wants(name, stage), diagnostics);
+    if !diagnostics.has_errors() {
+        shadewright_interface::check(&module, diagnostics);
+        select_entry_points(input, &mut module, diagnostics);
+    }
+    module
+}
+
+#[cfg(not(feature = "spv-in"))]
+fn read_spirv(_: &Input<'_>, diagnostics: &mut Diagnostics) -> Module {
+    diagnostics.error(Span::NONE, "reading SPIR-V needs the Cargo feature `spv-in`");
+    Module::default()
+}
+
 /// Each step trusts the one before it, so the first that fails is the last.
 fn read_ir(input: &Input<'_>, module: &mut Module, diagnostics: &mut Diagnostics, index: Option<&mut Index>) {
     shadewright_ir::text::parse(input.path, &decode(input.bytes), module, diagnostics, index);
@@ -117,10 +141,7 @@ fn select_entry_points(input: &Input<'_>, module: &mut Module, diagnostics: &mut
         return;
     }
     let Module { names, entry_points, .. } = module;
-    let is_wanted = |entry: &EntryPoint| {
-        input.entry.is_none_or(|name| name == &names[entry.name])
-            && input.stage.is_none_or(|stage| stage == entry.stage)
-    };
+    let is_wanted = |entry: &EntryPoint| input.wants(&names[entry.name], entry.stage);
     if entry_points.iter().any(is_wanted) {
         return entry_points.retain(is_wanted);
     }

@@ -68,9 +68,11 @@ impl Target {
     /// Hosts of GLSL build their layouts from what is declared, used or not.
     #[cfg(any(feature = "glsl-out", feature = "spv-out"))]
     fn keeps_unused(&self, module: &Module) -> bool {
-        use shadewright_ir::Language::{Essl, Glsl};
+        use shadewright_ir::Language::{Essl, Glsl, Spirv};
 
-        self.keep_unused || matches!(module.language, Glsl(_) | Essl(_))
+        // What one entry point of several does not use may be another's.
+        let is_whole_spirv = matches!(module.language, Spirv { .. }) && module.entry_points.len() == 1;
+        self.keep_unused || is_whole_spirv || matches!(module.language, Glsl(_) | Essl(_))
     }
 }
 

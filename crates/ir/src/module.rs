@@ -19,6 +19,11 @@ pub enum Language {
     Essl(u32),
     /// With the year of its version.
     Hlsl(u32),
+    /// With the numbers that its `OpSource` gives for the language that it came from, or zeros.
+    Spirv {
+        source: u32,
+        version: u32,
+    },
     Wgsl,
 }
 

@@ -1,12 +1,22 @@
-//! The SPIR-V writer: [`raise()`] rewrites what SPIR-V cannot say, and [`write()`] prints the rest.
+//! SPIR-V: [`read()`] takes a module in, [`raise()`] rewrites what SPIR-V cannot say, and [`write()`] prints the rest.
 //!
 //! This crate is internal and promises no stable API. Use the `shadewright` crate.
 
+#[macro_use]
+mod binary;
+mod debug;
 mod raise;
+mod read;
+mod spelling;
 mod write;
 
+pub use debug::{locate, sources};
 pub use raise::raise;
+pub use read::{EntryFilter, read};
 pub use write::write;
+
+/// SPIR-V's universal limit on ids.
+const ID_BOUND: u32 = 0x3f_ffff;
 
 /// A version of SPIR-V, from 1.0 to 1.6.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -136,8 +136,23 @@ fn of_io(io: &mut Io) -> [(&'static str, Field<'_>); 10] {
     ]
 }
 
-pub(super) fn of_source<'a>(included_at: &'a mut Span, lines: &'a mut Vec<LineMark>) -> Fields<'a> {
-    smallvec![("lines", Field::Lines(lines)), at(included_at)]
+/// What is said of a source beside its path and text.
+#[derive(Default)]
+pub(super) struct SourceTraits {
+    pub has_byte_order_mark: bool,
+    pub is_stand_in: bool,
+    pub lines: Vec<LineMark>,
+    pub included_at: Span,
+}
+
+pub(super) fn of_source(source: &mut SourceTraits) -> Fields<'_> {
+    let SourceTraits { has_byte_order_mark, is_stand_in, lines, included_at } = source;
+    smallvec![
+        ("byte_order_mark", Field::Switch(has_byte_order_mark)),
+        ("stand_in", Field::Switch(is_stand_in)),
+        ("lines", Field::Lines(lines)),
+        at(included_at),
+    ]
 }
 
 pub(super) fn of_image(image: &mut Image) -> Fields<'_> {

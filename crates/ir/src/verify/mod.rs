@@ -50,6 +50,11 @@ pub fn verify(module: &Module, diagnostics: &mut Diagnostics) {
     }
 }
 
+/// Checks the types of one instruction alone, whose operands are sound. A pure one that passes is safe to evaluate.
+pub fn check_operation(module: &Module, id: InstId) -> Result<(), String> {
+    operations::Site::new(module, id).check()
+}
+
 struct Verifier<'v> {
     module: &'v Module,
     diagnostics: &'v mut Diagnostics,

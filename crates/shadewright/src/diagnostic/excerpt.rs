@@ -23,6 +23,8 @@ pub(super) struct Excerpt {
     start: usize,
     pub(super) is_cut_before: bool,
     is_cut_after: bool,
+    /// Whether the file's text is not known.
+    pub(super) is_missing: bool,
 }
 
 impl Excerpt {
@@ -45,6 +47,7 @@ impl Excerpt {
             start: shown.start,
             is_cut_before: shown.start > whole.start,
             is_cut_after: shown.end < whole.end,
+            is_missing: file.is_stand_in,
             text: text[shown].into(),
         }
     }

@@ -96,7 +96,7 @@ pub struct Fix {
 pub struct Frame {
     /// What kind of step it is.
     pub kind: FrameKind,
-    /// The place in the macro's body, or the `#include`.
+    /// The place in the macro's body, the `#include`, or the call.
     pub location: Location,
     /// How many steps after this one are left out. A long chain keeps only its two ends.
     pub omitted_after: usize,
@@ -110,6 +110,8 @@ pub enum FrameKind {
     Macro(String),
     /// An `#include`.
     Include,
+    /// An inlined call to the function with this name.
+    Inlined(String),
 }
 
 impl Diagnostic {

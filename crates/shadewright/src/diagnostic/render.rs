@@ -67,6 +67,7 @@ impl Diagnostic {
         let labels = self.labels.iter().map(|label| (&label.location, printable_line(&label.message)));
         let macros = self.chain.iter().filter_map(|frame| match &frame.kind {
             FrameKind::Macro(name) => Some((&frame.location, format!("in the macro `{}`", printable_line(name)))),
+            FrameKind::Inlined(name) => Some((&frame.location, format!("`{}` was inlined here", printable_line(name)))),
             FrameKind::Include => None,
         });
         let marks = (self.location.iter().map(|location| (location, None)))
@@ -86,7 +87,9 @@ impl Diagnostic {
         }
         let elements = |(host, annotations): (&Location, _)| {
             let snippet = snippet(host).annotations(annotations);
-            if host.excerpt.is_cut_before {
+            if host.excerpt.is_missing {
+                vec![Origin::path(host.to_string()).into()]
+            } else if host.excerpt.is_cut_before {
                 // The snippet would count its column from the start of the window.
                 vec![Origin::path(host.to_string()).into(), snippet.into()]
             } else {
@@ -100,7 +103,9 @@ impl Diagnostic {
         self.chain.iter().flat_map(|frame| {
             let include = (frame.kind == FrameKind::Include).then(|| format!("included from {}", frame.location));
             let omitted = frame.omitted_after;
-            include.into_iter().chain((omitted > 0).then(|| format!("{omitted} more macros or includes are not shown")))
+            include
+                .into_iter()
+                .chain((omitted > 0).then(|| format!("{omitted} more macros, includes or calls are not shown")))
         })
     }
 }

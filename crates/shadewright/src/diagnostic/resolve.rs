@@ -70,6 +70,7 @@ fn chain(sources: &Sources, names: &Interner, span: Span) -> Vec<Frame> {
         kind: match frame.kind {
             base::FrameKind::Macro(name) => FrameKind::Macro(names[name].into()),
             base::FrameKind::Include => FrameKind::Include,
+            base::FrameKind::Inlined(name) => FrameKind::Inlined(names[name].into()),
         },
         location: locate(sources, frame.range),
         omitted_after: if index + 1 == CHAIN_END { omitted } else { 0 },

@@ -82,7 +82,7 @@ fn a_long_chain_keeps_its_two_ends() {
           = note: included from 19:1:1
           = note: included from 18:1:1
           = note: included from 17:1:1
-          = note: 14 more macros or includes are not shown
+          = note: 14 more macros, includes or calls are not shown
           = note: included from 2:1:1
           = note: included from 1:1:1
           = note: included from a.frag:2:1"#]]

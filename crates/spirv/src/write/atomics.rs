@@ -6,6 +6,7 @@ use spirv::{Capability, Op as Spv, Word};
 use super::Writer;
 use super::constants::scalar_of;
 use super::features::NEVER;
+use crate::spelling::counter_opcode;
 
 impl Writer<'_> {
     pub(super) fn atomic(&mut self, inst: &Inst, operands: &[Value]) -> Word {
@@ -32,20 +33,6 @@ impl Writer<'_> {
 
     /// An operation on one of OpenGL's atomic counters.
     pub(super) fn counter(&mut self, op: CounterOp, operands: &[Value]) -> Word {
-        let opcode = match op {
-            CounterOp::Load => Spv::AtomicLoad,
-            CounterOp::Increment => Spv::AtomicIIncrement,
-            CounterOp::Decrement => Spv::AtomicIDecrement,
-            CounterOp::Add => Spv::AtomicIAdd,
-            CounterOp::Subtract => Spv::AtomicISub,
-            CounterOp::Min => Spv::AtomicUMin,
-            CounterOp::Max => Spv::AtomicUMax,
-            CounterOp::And => Spv::AtomicAnd,
-            CounterOp::Or => Spv::AtomicOr,
-            CounterOp::Xor => Spv::AtomicXor,
-            CounterOp::Exchange => Spv::AtomicExchange,
-            CounterOp::CompareExchange => Spv::AtomicCompareExchange,
-        };
         if op.data_count() > 0 {
             self.require(Capability::AtomicStorageOps);
         }
@@ -54,7 +41,7 @@ impl Writer<'_> {
         self.operands.extend(&ordering[..if op == CounterOp::CompareExchange { 3 } else { 2 }]);
         operands[1..].iter().rev().for_each(|&value| _ = self.gather(&[value]));
         let ty = self.ty(Type::U32);
-        let old = self.emit_gathered(opcode, ty, mark);
+        let old = self.emit_gathered(counter_opcode(op), ty, mark);
         if op != CounterOp::Decrement {
             return old;
         }

@@ -1,13 +1,14 @@
 //! Built-in variables: their numbers, and the capabilities that they need in each stage and version.
 
 use shadewright_ir::{Builtin, Stage};
-use spirv::{BuiltIn, Capability, Decoration, Word};
+use spirv::{Capability, Decoration, Word};
 
 use super::{Target, Writer};
+use crate::spelling;
 
 impl Writer<'_> {
     pub(super) fn decorate_builtin(&mut self, target: Target, builtin: Builtin) {
-        let Some(number) = number(builtin) else {
+        let Some(number) = spelling::builtin(builtin) else {
             self.refuse("SPIR-V has no such built-in variable");
             return;
         };
@@ -79,38 +80,5 @@ impl Writer<'_> {
             HitTriangleVertexPositions => Capability::RayTracingPositionFetchKHR,
             _ => return None,
         })
-    }
-}
-
-fn number(builtin: Builtin) -> Option<BuiltIn> {
-    macro_rules! table {
-        ($($same:ident)*; $($ours:ident = $theirs:ident,)*) => {
-            match builtin {
-                $(Builtin::$same => Some(BuiltIn::$same),)*
-                $(Builtin::$ours => Some(BuiltIn::$theirs),)*
-                Builtin::FragColor | Builtin::FragData | Builtin::Legacy => None,
-            }
-        };
-    }
-    table! {
-        Position PointSize ClipDistance CullDistance VertexIndex InstanceIndex BaseVertex BaseInstance DrawIndex
-        DeviceIndex ViewIndex PrimitiveId InvocationId Layer ViewportIndex TessLevelOuter TessLevelInner TessCoord
-        PatchVertices FragCoord PointCoord FrontFacing SampleId SamplePosition SampleMask FragDepth HelperInvocation
-        NumWorkgroups WorkgroupId LocalInvocationId GlobalInvocationId LocalInvocationIndex SubgroupSize NumSubgroups
-        SubgroupId SubgroupEqMask SubgroupGeMask SubgroupGtMask SubgroupLeMask SubgroupLtMask InstanceId VertexId;
-        InstanceNumber = InstanceId,
-        FragStencilRef = FragStencilRefEXT, ShadingRate = ShadingRateKHR, PrimitiveShadingRate = PrimitiveShadingRateKHR,
-        FullyCovered = FullyCoveredEXT,
-        FragSize = FragSizeEXT, FragInvocationCount = FragInvocationCountEXT, BaryCoord = BaryCoordKHR,
-        BaryCoordNoPerspective = BaryCoordNoPerspKHR, SubgroupInvocationId = SubgroupLocalInvocationId,
-        PrimitivePointIndices = PrimitivePointIndicesEXT, PrimitiveLineIndices = PrimitiveLineIndicesEXT,
-        PrimitiveTriangleIndices = PrimitiveTriangleIndicesEXT, CullPrimitive = CullPrimitiveEXT,
-        LaunchId = LaunchIdKHR, LaunchSize = LaunchSizeKHR, InstanceCustomIndex = InstanceCustomIndexKHR,
-        GeometryIndex = RayGeometryIndexKHR, WorldRayOrigin = WorldRayOriginKHR,
-        WorldRayDirection = WorldRayDirectionKHR, ObjectRayOrigin = ObjectRayOriginKHR,
-        ObjectRayDirection = ObjectRayDirectionKHR, RayTMin = RayTminKHR, RayTMax = RayTmaxKHR,
-        IncomingRayFlags = IncomingRayFlagsKHR, HitKind = HitKindKHR, ObjectToWorld = ObjectToWorldKHR,
-        WorldToObject = WorldToObjectKHR, CullMask = CullMaskKHR,
-        HitTriangleVertexPositions = HitTriangleVertexPositionsKHR,
     }
 }

@@ -4,10 +4,11 @@
 
 use shadewright_base::IdVec;
 use shadewright_ir::{EntryPoint, FunctionId, Language, Modes, Op, Primitive, Scalar, Space, Stage, Type};
-use spirv::{BuiltIn, Capability, Decoration, ExecutionMode as Mode, ExecutionModel, Op as Spv, Word};
+use spirv::{BuiltIn, Capability, Decoration, ExecutionMode as Mode, Op as Spv, Word};
 
 use super::Writer;
 use super::features::NEVER;
+use crate::spelling::{execution_mode, execution_model};
 
 const SPACINGS: Modes = Modes::EQUAL_SPACING.union(Modes::FRACTIONAL_EVEN_SPACING).union(Modes::FRACTIONAL_ODD_SPACING);
 const INTERLOCKS: Modes = Modes::PIXEL_INTERLOCK_ORDERED
@@ -210,60 +211,4 @@ impl Writer<'_> {
         let default = |extent| module.default_value(extent).and_then(|it| module.as_u32(it.into())).unwrap_or(1);
         self.mode(main, Mode::LocalSize, &size.map(default));
     }
-}
-
-fn execution_model(stage: Stage) -> (ExecutionModel, Capability) {
-    match stage {
-        Stage::Vertex => (ExecutionModel::Vertex, Capability::Shader),
-        Stage::TessControl => (ExecutionModel::TessellationControl, Capability::Tessellation),
-        Stage::TessEvaluation => (ExecutionModel::TessellationEvaluation, Capability::Tessellation),
-        Stage::Geometry => (ExecutionModel::Geometry, Capability::Geometry),
-        Stage::Fragment => (ExecutionModel::Fragment, Capability::Shader),
-        Stage::Compute => (ExecutionModel::GLCompute, Capability::Shader),
-        Stage::Task => (ExecutionModel::TaskEXT, Capability::MeshShadingEXT),
-        Stage::Mesh => (ExecutionModel::MeshEXT, Capability::MeshShadingEXT),
-        Stage::RayGeneration => (ExecutionModel::RayGenerationKHR, Capability::RayTracingKHR),
-        Stage::Intersection => (ExecutionModel::IntersectionKHR, Capability::RayTracingKHR),
-        Stage::AnyHit => (ExecutionModel::AnyHitKHR, Capability::RayTracingKHR),
-        Stage::ClosestHit => (ExecutionModel::ClosestHitKHR, Capability::RayTracingKHR),
-        Stage::Miss => (ExecutionModel::MissKHR, Capability::RayTracingKHR),
-        Stage::Callable => (ExecutionModel::CallableKHR, Capability::RayTracingKHR),
-    }
-}
-
-fn execution_mode(flag: Modes) -> Option<(Mode, Capability)> {
-    use Capability::*;
-    Some(match flag {
-        Modes::EARLY_FRAGMENT_TESTS => (Mode::EarlyFragmentTests, Shader),
-        Modes::POST_DEPTH_COVERAGE => (Mode::PostDepthCoverage, SampleMaskPostDepthCoverage),
-        Modes::DEPTH_GREATER => (Mode::DepthGreater, Shader),
-        Modes::DEPTH_LESS => (Mode::DepthLess, Shader),
-        Modes::DEPTH_UNCHANGED => (Mode::DepthUnchanged, Shader),
-        Modes::ORIGIN_LOWER_LEFT => (Mode::OriginLowerLeft, Shader),
-        Modes::PIXEL_CENTER_INTEGER => (Mode::PixelCenterInteger, Shader),
-        Modes::POINT_MODE => (Mode::PointMode, Tessellation),
-        Modes::CLOCKWISE => (Mode::VertexOrderCw, Tessellation),
-        Modes::COUNTERCLOCKWISE => (Mode::VertexOrderCcw, Tessellation),
-        Modes::EQUAL_SPACING => (Mode::SpacingEqual, Tessellation),
-        Modes::FRACTIONAL_EVEN_SPACING => (Mode::SpacingFractionalEven, Tessellation),
-        Modes::FRACTIONAL_ODD_SPACING => (Mode::SpacingFractionalOdd, Tessellation),
-        Modes::PIXEL_INTERLOCK_ORDERED => (Mode::PixelInterlockOrderedEXT, FragmentShaderPixelInterlockEXT),
-        Modes::PIXEL_INTERLOCK_UNORDERED => (Mode::PixelInterlockUnorderedEXT, FragmentShaderPixelInterlockEXT),
-        Modes::SAMPLE_INTERLOCK_ORDERED => (Mode::SampleInterlockOrderedEXT, FragmentShaderSampleInterlockEXT),
-        Modes::SAMPLE_INTERLOCK_UNORDERED => (Mode::SampleInterlockUnorderedEXT, FragmentShaderSampleInterlockEXT),
-        Modes::SHADING_RATE_INTERLOCK_ORDERED => {
-            (Mode::ShadingRateInterlockOrderedEXT, FragmentShaderShadingRateInterlockEXT)
-        }
-        Modes::SHADING_RATE_INTERLOCK_UNORDERED => {
-            (Mode::ShadingRateInterlockUnorderedEXT, FragmentShaderShadingRateInterlockEXT)
-        }
-        Modes::DERIVATIVE_GROUP_QUADS => (Mode::DerivativeGroupQuadsKHR, ComputeDerivativeGroupQuadsKHR),
-        Modes::DERIVATIVE_GROUP_LINEAR => (Mode::DerivativeGroupLinearKHR, ComputeDerivativeGroupLinearKHR),
-        Modes::QUAD_DERIVATIVES => (Mode::QuadDerivativesKHR, QuadControlKHR),
-        Modes::FULL_QUADS => (Mode::RequireFullQuadsKHR, QuadControlKHR),
-        Modes::MAXIMAL_RECONVERGENCE => (Mode::MaximallyReconvergesKHR, Shader),
-        Modes::SUBGROUP_UNIFORM_CONTROL_FLOW => (Mode::SubgroupUniformControlFlowKHR, Shader),
-        Modes::TRANSFORM_FEEDBACK => (Mode::Xfb, TransformFeedback),
-        _ => return None,
-    })
 }

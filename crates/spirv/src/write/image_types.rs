@@ -4,6 +4,7 @@ use shadewright_ir::{Dim, Format, Image, Type};
 use spirv::{Capability, ImageFormat, Op as Spv, Word};
 
 use super::Writer;
+use crate::spelling;
 
 impl Writer<'_> {
     /// From SPIR-V 1.6, a texel buffer cannot be combined with a sampler, which it never uses.
@@ -16,23 +17,14 @@ impl Writer<'_> {
             return known;
         }
         self.require_image(image);
-        let dim = match image.dim {
-            Dim::D1 => spirv::Dim::Dim1D,
-            Dim::D2 => spirv::Dim::Dim2D,
-            Dim::D3 => spirv::Dim::Dim3D,
-            Dim::Cube => spirv::Dim::DimCube,
-            Dim::Rect => spirv::Dim::DimRect,
-            Dim::Buffer => spirv::Dim::DimBuffer,
-            Dim::Subpass => spirv::Dim::DimSubpassData,
-        };
         let operands = [
             self.ty(Type::scalar(image.texel)),
-            dim as Word,
+            spelling::dim(image.dim) as Word,
             image.depth.into(),
             image.arrayed.into(),
             image.multisampled.into(),
             if image.storage { 2 } else { 1 },
-            image.format.map_or(ImageFormat::Unknown, format) as Word,
+            image.format.map_or(ImageFormat::Unknown, spelling::format) as Word,
         ];
         let id = self.declare_type(Spv::TypeImage, &operands);
         self.types.images.insert(image, id);
@@ -73,20 +65,4 @@ fn is_extended(format: Format) -> bool {
     let is_float_basic = matches!(format, Rgba32f | Rgba16f | R32f | Rgba8 | Rgba8Snorm);
     let is_integer_basic = matches!(format, Rgba32i | Rgba16i | Rgba8i | R32i | Rgba32ui | Rgba16ui | Rgba8ui | R32ui);
     !is_float_basic && !is_integer_basic && !matches!(format, R64i | R64ui)
-}
-
-fn format(format: Format) -> ImageFormat {
-    macro_rules! namesakes {
-        ($($name:ident)*) => {
-            match format {
-                $(Format::$name => ImageFormat::$name,)*
-                Format::Rgb10A2ui => ImageFormat::Rgb10a2ui,
-            }
-        };
-    }
-    namesakes! {
-        Rgba32f Rgba16f Rg32f Rg16f R11fG11fB10f R32f R16f Rgba16 Rgb10A2 Rgba8 Rg16 Rg8 R16 R8 Rgba16Snorm Rgba8Snorm
-        Rg16Snorm Rg8Snorm R16Snorm R8Snorm Rgba32i Rgba16i Rgba8i Rg32i Rg16i Rg8i R32i R16i R8i R64i Rgba32ui Rgba16ui
-        Rgba8ui Rg32ui Rg16ui Rg8ui R32ui R16ui R8ui R64ui
-    }
 }

@@ -28,11 +28,8 @@ use shadewright_base::{Diagnostic, Diagnostics, IdVec, Span, Symbol};
 use shadewright_ir::{InstId, Language, Module, Type, Value, ValueKind};
 use spirv::{AddressingModel, Capability, Decoration, MemoryModel, Op as Spv, SourceLanguage, Word};
 
-use crate::{Options, Version};
+use crate::{ID_BOUND, Options, Version};
 use section::{INSTRUCTION_WORDS, Section};
-
-/// SPIR-V's universal limit on ids.
-const ID_BOUND: Word = 0x3f_ffff;
 
 /// The words of a module that [`raise`](crate::raise()) has prepared, or `None` if it is refused.
 pub fn write(module: &Module, options: &Options, diagnostics: &mut Diagnostics) -> Option<Vec<u32>> {
@@ -147,7 +144,8 @@ impl<'a> Writer<'a> {
             Language::Essl(version) => self.strings.push(Spv::Source, &[SourceLanguage::ESSL as Word, version]),
             Language::Hlsl(year) => self.strings.push(Spv::Source, &[SourceLanguage::HLSL as Word, year]),
             Language::Wgsl => self.strings.push(Spv::Source, &[SourceLanguage::WGSL as Word, 0]),
-            Language::Unknown => {}
+            Language::Spirv { source, version } if source != 0 => self.strings.push(Spv::Source, &[source, version]),
+            Language::Spirv { .. } | Language::Unknown => {}
         }
         self.check_size();
         if self.has_failed {

@@ -5,6 +5,7 @@ use spirv::{Capability, GlslStd450Op as Std, NonsemanticDebugprintfOp, Op as Spv
 
 use super::Writer;
 use super::features::NEVER;
+use crate::spelling::ray_property_opcode;
 
 impl Writer<'_> {
     pub(super) fn stage_operation(&mut self, inst: &Inst, operands: &[Value]) -> Word {
@@ -121,28 +122,4 @@ fn direct_opcode(op: Op) -> Option<(Spv, Capability)> {
         Op::Expect => (Spv::ExpectKHR, ExpectAssumeKHR),
         _ => return None,
     })
-}
-
-fn ray_property_opcode(property: RayProperty) -> Spv {
-    match property {
-        RayProperty::TMin => Spv::RayQueryGetRayTMinKHR,
-        RayProperty::Flags => Spv::RayQueryGetRayFlagsKHR,
-        RayProperty::WorldOrigin => Spv::RayQueryGetWorldRayOriginKHR,
-        RayProperty::WorldDirection => Spv::RayQueryGetWorldRayDirectionKHR,
-        RayProperty::CandidateIsOpaque => Spv::RayQueryGetIntersectionCandidateAABBOpaqueKHR,
-        RayProperty::Kind => Spv::RayQueryGetIntersectionTypeKHR,
-        RayProperty::T => Spv::RayQueryGetIntersectionTKHR,
-        RayProperty::InstanceCustomIndex => Spv::RayQueryGetIntersectionInstanceCustomIndexKHR,
-        RayProperty::InstanceId => Spv::RayQueryGetIntersectionInstanceIdKHR,
-        RayProperty::RecordOffset => Spv::RayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR,
-        RayProperty::GeometryIndex => Spv::RayQueryGetIntersectionGeometryIndexKHR,
-        RayProperty::PrimitiveIndex => Spv::RayQueryGetIntersectionPrimitiveIndexKHR,
-        RayProperty::Barycentrics => Spv::RayQueryGetIntersectionBarycentricsKHR,
-        RayProperty::FrontFace => Spv::RayQueryGetIntersectionFrontFaceKHR,
-        RayProperty::ObjectOrigin => Spv::RayQueryGetIntersectionObjectRayOriginKHR,
-        RayProperty::ObjectDirection => Spv::RayQueryGetIntersectionObjectRayDirectionKHR,
-        RayProperty::ObjectToWorld => Spv::RayQueryGetIntersectionObjectToWorldKHR,
-        RayProperty::WorldToObject => Spv::RayQueryGetIntersectionWorldToObjectKHR,
-        RayProperty::TriangleVertexPositions => Spv::RayQueryGetIntersectionTriangleVertexPositionsKHR,
-    }
 }

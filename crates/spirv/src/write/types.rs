@@ -10,6 +10,7 @@ use spirv::{Capability, Decoration, Op as Spv, StorageClass, Word};
 
 use super::contents::Contents;
 use super::{Target, Writer};
+use crate::spelling;
 
 /// How a type is represented where it lies.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -134,26 +135,8 @@ impl Writer<'_> {
     }
 
     pub(super) fn storage_class(&self, space: Space) -> StorageClass {
-        match space {
-            Space::Function => StorageClass::Function,
-            Space::Private => StorageClass::Private,
-            Space::Workgroup => StorageClass::Workgroup,
-            Space::Input => StorageClass::Input,
-            Space::Output => StorageClass::Output,
-            Space::Storage if self.is_at_least(3) => StorageClass::StorageBuffer,
-            Space::Uniform | Space::Storage => StorageClass::Uniform,
-            Space::PushConstant => StorageClass::PushConstant,
-            Space::Handle => StorageClass::UniformConstant,
-            Space::Physical => StorageClass::PhysicalStorageBuffer,
-            Space::Texel => StorageClass::Image,
-            Space::RayPayload => StorageClass::RayPayloadKHR,
-            Space::IncomingRayPayload => StorageClass::IncomingRayPayloadKHR,
-            Space::HitAttribute => StorageClass::HitAttributeKHR,
-            Space::CallableData => StorageClass::CallableDataKHR,
-            Space::IncomingCallableData => StorageClass::IncomingCallableDataKHR,
-            Space::ShaderRecord => StorageClass::ShaderRecordBufferKHR,
-            Space::TaskPayload => StorageClass::TaskPayloadWorkgroupEXT,
-        }
+        let is_old_storage = space == Space::Storage && !self.is_at_least(3);
+        spelling::storage_class(if is_old_storage { Space::Uniform } else { space })
     }
 
     /// Marks what has type `ty` as relaxed, if its flags say so and the decoration can apply.

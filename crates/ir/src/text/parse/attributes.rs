@@ -1,6 +1,6 @@
 //! Reads attributes into the fields that [`crate::text::attributes`] lists.
 
-use shadewright_base::{FileId, Id, Span};
+use shadewright_base::{FileId, Id, Span, limits};
 
 use super::{Parsed, Parser};
 use crate::text::attributes::{self, Field, Fields, LineMark};
@@ -72,7 +72,7 @@ impl Parser<'_> {
             Field::Globals(globals) => **globals = self.tuple(Self::global_label)?,
             Field::Strides(strides) => **strides = self.tuple(Self::feedback_stride)?,
             Field::Lines(marks) => **marks = self.tuple(Self::line_mark)?,
-            Field::Span(span) => **span = self.range()?,
+            Field::Span(span) => **span = self.place()?,
             Field::Text(symbol) => {
                 let text = self.string()?;
                 **symbol = Some(self.module.names.intern(&text));
@@ -100,6 +100,23 @@ impl Parser<'_> {
         let (offset, line) = self.counts()?;
         let path = (self.peek().kind == Kind::String).then(|| self.string()).transpose()?;
         Ok(LineMark { offset, line, path })
+    }
+
+    /// A range, and the functions and calls that it was inlined through.
+    fn place(&mut self) -> Parsed<Span> {
+        let (mut inner, mut outermost) = (Vec::new(), self.range()?);
+        while self.eat_word("in") {
+            if inner.len() == limits::INLINED_FRAMES {
+                let message = format!("code is inlined through at most {} calls", limits::INLINED_FRAMES);
+                return self.fail(self.span(self.peek()), message);
+            }
+            let (function, call) = (self.string()?, self.range()?);
+            inner.push((std::mem::replace(&mut outermost, call), self.module.names.intern(&function)));
+        }
+        Ok(inner
+            .into_iter()
+            .rev()
+            .fold(outermost, |call, (code, function)| self.module.sources.inline(code, function, call)))
     }
 
     fn range(&mut self) -> Parsed<Span> {

@@ -1,7 +1,7 @@
 //! Reads the module-level items other than code.
 
 use shadewright_base::index::{DefinitionId, DefinitionKind};
-use shadewright_base::{Span, limits};
+use shadewright_base::limits;
 
 use super::items::Meaning;
 use super::{Failed, Parsed, Parser};
@@ -15,10 +15,11 @@ use crate::{
 impl Parser<'_> {
     pub(super) fn language(&mut self) -> Parsed {
         let span = self.span(self.peek());
-        let language = match self.keyword("a language", &["glsl", "essl", "hlsl", "wgsl"], |word| word)? {
+        let language = match self.keyword("a language", &["glsl", "essl", "hlsl", "spirv", "wgsl"], |word| word)? {
             "glsl" => Language::Glsl(self.count()?),
             "essl" => Language::Essl(self.count()?),
             "hlsl" => Language::Hlsl(self.count()?),
+            "spirv" => Language::Spirv { source: self.count()?, version: self.count()? },
             _ => Language::Wgsl,
         };
         match std::mem::replace(&mut self.module.language, language) {
@@ -45,17 +46,20 @@ impl Parser<'_> {
             return self.fail(span, format!("sources are numbered in order, so this one is {next}"));
         }
         let (path, text) = (self.string()?, self.string()?);
-        let (mut included_at, mut marks) = (Span::NONE, Vec::new());
-        self.attributes(attributes::of_source(&mut included_at, &mut marks))?;
+        let mut traits = attributes::SourceTraits::default();
+        self.attributes(attributes::of_source(&mut traits))?;
+        let marks = traits.lines;
         if !marks.is_sorted_by_key(|mark| mark.offset) || marks.iter().any(|mark| mark.offset as usize > text.len()) {
             return self.fail(span, "the offsets of `lines` must be in order, and in the source");
         }
         if self.at < self.end {
             return self.expected("the end of the line");
         }
-        let Some(file) = self.module.sources.add_file(path, text.into(), included_at) else {
+        let Some(file) = self.module.sources.add_file(path, text.into(), traits.included_at) else {
             return self.fail(span, "there is too much source text");
         };
+        let added = &mut self.module.sources.files[file];
+        (added.has_byte_order_mark, added.is_stand_in) = (traits.has_byte_order_mark, traits.is_stand_in);
         marks.iter().for_each(|mark| self.module.sources.renumber(file, mark.offset, mark.line, mark.path.as_deref()));
         Ok(())
     }

@@ -101,6 +101,7 @@ impl<'m> Printer<'m> {
             Language::Glsl(version) => self.put(format_args!("language glsl {version}\n")),
             Language::Essl(version) => self.put(format_args!("language essl {version}\n")),
             Language::Hlsl(year) => self.put(format_args!("language hlsl {year}\n")),
+            Language::Spirv { source, version } => self.put(format_args!("language spirv {source} {version}\n")),
             Language::Wgsl => self.put("language wgsl\n"),
         };
         if self.module.api_is_opengl {
@@ -124,7 +125,10 @@ impl<'m> Printer<'m> {
         }
         self.section(files.iter().take(count).enumerate(), |printer, (number, file)| {
             printer.put(format_args!("source {number} ")).string(&file.path).put(' ').string(&file.text);
-            printer.attributes(attributes::of_source(&mut { file.included_at }, &mut line_marks(file)))
+            let &File { has_byte_order_mark, is_stand_in, included_at, .. } = file;
+            let mut traits =
+                attributes::SourceTraits { has_byte_order_mark, is_stand_in, lines: line_marks(file), included_at };
+            printer.attributes(attributes::of_source(&mut traits))
         });
     }
 

@@ -184,9 +184,16 @@ impl Printer<'_> {
                 let module = self.module;
                 self.key(key).string(&module.names[*symbol])
             }
-            Field::Span(span) if !self.files.is_empty() => self.key(key).range(*span),
+            Field::Span(span) if !self.files.is_empty() => self.key(key).place(*span),
             _ => self,
         }
+    }
+
+    fn place(&mut self, span: Span) -> &mut Self {
+        let module = self.module;
+        module.sources.inlinings(span).fold(self.range(span), |printer, inlining| {
+            printer.put(" in ").string(&module.names[inlining.function]).put(' ').range(inlining.call)
+        })
     }
 
     fn range(&mut self, span: Span) -> &mut Self {
