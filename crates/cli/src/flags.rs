@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use shadewright::{
-    Api, DebugInfo, DiskFiles, Environment, GlslVersion, Language, Source, SpirvVersion, Stage, Target, UniformBlocks,
+    Api, DebugInfo, DiskFiles, Environment, GlslVersion, Language, ShaderModel, Source, SpirvVersion, Stage, Target,
+    UniformBlocks,
 };
 
 use crate::input::library_path;
@@ -130,7 +131,6 @@ fn writing(command: Command) -> Command {
     ]);
     let output = option("output", "FILE|DIR", "Where to write; - is standard output [default: INPUT.spv]");
     command
-        .arg(option("shader-model", "VERSION", "The shader model of HLSL output").value_parser(shader_model))
         .next_help_heading(WRITING)
         .arg(output.short('o').value_parser(value_parser!(PathBuf)))
         .arg(
@@ -147,6 +147,11 @@ fn writing(command: Command) -> Command {
             switch("flatten-blocks", "Make each uniform block one array of vectors, in GLSL for OpenGL")
                 .conflicts_with("plain-uniforms"),
         )
+        .arg(
+            option("shader-model", "VERSION", "The shader model of HLSL [default: the lowest that suits, from 5.1]")
+                .value_parser(shader_models()),
+        )
+        .arg(switch("read-only-srv", "Make read-only storage buffers and images shader resource views, in HLSL"))
         .arg(switch("debug", "Keep source locations (only with --to ir so far)").long(None).short('g'))
         .arg(switch("optimize", "Optimize (not supported yet)").long(None).short('O'))
         .arg(switch("strip", "Write no names and no debug information"))
@@ -210,9 +215,23 @@ fn glsl_versions() -> impl TypedValueParser<Value = GlslVersion> {
     ])
 }
 
-fn shader_model(word: &str) -> Result<(), String> {
-    let words = "4.0 4.1 5.0 5.1 6.0 6.1 6.2 6.3 6.4 6.5 6.6 6.7 6.8";
-    if words.split(' ').any(|known| known == word) { Ok(()) } else { Err(format!("expected one of {words}")) }
+fn shader_models() -> impl TypedValueParser<Value = ShaderModel> {
+    use ShaderModel::*;
+    choice(&[
+        ("4.0", V4_0),
+        ("4.1", V4_1),
+        ("5.0", V5_0),
+        ("5.1", V5_1),
+        ("6.0", V6_0),
+        ("6.1", V6_1),
+        ("6.2", V6_2),
+        ("6.3", V6_3),
+        ("6.4", V6_4),
+        ("6.5", V6_5),
+        ("6.6", V6_6),
+        ("6.7", V6_7),
+        ("6.8", V6_8),
+    ])
 }
 
 pub(crate) fn value<T: Copy + Send + Sync + 'static>(matches: &ArgMatches, name: &str) -> Option<T> {
@@ -260,6 +279,7 @@ pub(crate) fn target(matches: &ArgMatches, language: Language) -> Target {
     };
     let mut target = Target::new(language)
         .uniform_blocks(blocks)
+        .read_only_views(matches.get_flag("read-only-srv"))
         .debug_info(debug_info)
         .optimize(matches.get_flag("optimize"))
         .keep_unused(matches.get_flag("keep-unused"));
@@ -268,6 +288,9 @@ pub(crate) fn target(matches: &ArgMatches, language: Language) -> Target {
     }
     if let Some(version) = value(matches, "spirv-version") {
         target = target.spirv_version(version);
+    }
+    if let Some(model) = value(matches, "shader-model") {
+        target = target.shader_model(model);
     }
     if let Some(version) = value(matches, "glsl-version") {
         target = target.glsl_version(version);

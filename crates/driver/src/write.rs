@@ -35,6 +35,9 @@ pub struct Target {
     /// The number after `#version`.
     pub glsl_version: Option<u32>,
     pub uniform_blocks: UniformBlocks,
+    /// Major and minor.
+    pub shader_model: Option<(u8, u8)>,
+    pub read_only_views: bool,
     pub debug_info: DebugInfo,
     pub optimize: bool,
     pub keep_unused: bool,
@@ -55,12 +58,14 @@ impl Target {
     /// What this asks for that is not built, if anything.
     fn missing_feature(&self) -> Option<String> {
         Some(match (self.language, self.debug_info) {
-            (Language::Hlsl | Language::Wgsl, _) => format!("writing {}", self.language.name()),
+            (Language::Wgsl, _) => format!("writing {}", self.language.name()),
             _ if self.optimize => "optimization".into(),
-            (Language::SpirV | Language::Glsl, DebugInfo::Full) => {
+            (Language::SpirV | Language::Glsl | Language::Hlsl, DebugInfo::Full) => {
                 format!("debug information in {}", self.language.name())
             }
-            (Language::Ir | Language::Glsl, DebugInfo::None) => format!("stripping {}", self.language.name()),
+            (Language::Ir | Language::Glsl | Language::Hlsl, DebugInfo::None) => {
+                format!("stripping {}", self.language.name())
+            }
             _ => return None,
         })
     }
@@ -94,6 +99,7 @@ pub fn write(module: &mut Cow<'_, Module>, target: &Target, diagnostics: &mut Di
             Code::Text(text::print(module, &PrintOptions { locations: target.debug_info == DebugInfo::Full }))
         }
         Language::Glsl => Code::Text(write_glsl(module.to_mut(), target, diagnostics)?),
+        Language::Hlsl => Code::Text(write_hlsl(module.to_mut(), target, diagnostics)?),
         _ => Code::Words(write_spirv(module.to_mut(), target, diagnostics)?),
     };
     (!diagnostics.has_errors()).then_some(code)
@@ -122,6 +128,29 @@ fn write_spirv(module: &mut Module, target: &Target, diagnostics: &mut Diagnosti
 #[cfg(not(feature = "spv-out"))]
 fn write_spirv(_: &mut Module, _: &Target, diagnostics: &mut Diagnostics) -> Option<Vec<u32>> {
     diagnostics.error(Span::NONE, "writing SPIR-V needs the Cargo feature `spv-out`");
+    None
+}
+
+#[cfg(feature = "hlsl-out")]
+fn write_hlsl(module: &mut Module, target: &Target, diagnostics: &mut Diagnostics) -> Option<String> {
+    use shadewright_hlsl as hlsl;
+
+    let options = hlsl::WriteOptions {
+        model: target.shader_model.map(|(major, minor)| hlsl::ShaderModel(major, minor)),
+        read_only_views: target.read_only_views,
+        keep_unused: target.keep_unused,
+    };
+    hlsl::raise(module, &options, diagnostics);
+    if diagnostics.has_errors() {
+        return None;
+    }
+    crate::debug_verify(module, "the passes for HLSL");
+    hlsl::write(module, &options, diagnostics)
+}
+
+#[cfg(not(feature = "hlsl-out"))]
+fn write_hlsl(_: &mut Module, _: &Target, diagnostics: &mut Diagnostics) -> Option<String> {
+    diagnostics.error(Span::NONE, "writing HLSL needs the Cargo feature `hlsl-out`");
     None
 }
 

@@ -12,7 +12,7 @@ use crate::Stage;
 pub enum Language {
     /// GLSL and ESSL. Read and written.
     Glsl,
-    /// HLSL. Not supported yet.
+    /// HLSL. Written, but not read yet.
     Hlsl,
     /// WGSL. Not supported yet.
     Wgsl,

@@ -83,6 +83,38 @@ pub enum GlslVersion {
     V460 = 460,
 }
 
+/// A shader model of HLSL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum ShaderModel {
+    /// 4.0
+    V4_0 = 40,
+    /// 4.1
+    V4_1 = 41,
+    /// 5.0
+    V5_0 = 50,
+    /// 5.1
+    V5_1 = 51,
+    /// 6.0
+    V6_0 = 60,
+    /// 6.1
+    V6_1 = 61,
+    /// 6.2
+    V6_2 = 62,
+    /// 6.3
+    V6_3 = 63,
+    /// 6.4
+    V6_4 = 64,
+    /// 6.5
+    V6_5 = 65,
+    /// 6.6
+    V6_6 = 66,
+    /// 6.7
+    V6_7 = 67,
+    /// 6.8
+    V6_8 = 68,
+}
+
 /// What becomes of uniform blocks in GLSL for OpenGL.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -126,6 +158,8 @@ pub struct Target {
     spirv_version: Option<SpirvVersion>,
     glsl_version: Option<GlslVersion>,
     uniform_blocks: UniformBlocks,
+    shader_model: Option<ShaderModel>,
+    read_only_views: bool,
     debug_info: DebugInfo,
     optimize: bool,
     keep_unused: bool,
@@ -136,7 +170,18 @@ impl Target {
     pub fn new(language: Language) -> Self {
         let (environment, spirv_version, glsl_version, uniform_blocks, debug_info, optimize, keep_unused) =
             Default::default();
-        Self { language, environment, spirv_version, glsl_version, uniform_blocks, debug_info, optimize, keep_unused }
+        Self {
+            language,
+            environment,
+            spirv_version,
+            glsl_version,
+            uniform_blocks,
+            debug_info,
+            optimize,
+            keep_unused,
+            shader_model: None,
+            read_only_views: false,
+        }
     }
 
     /// SPIR-V for Vulkan 1.2, with names.
@@ -147,6 +192,11 @@ impl Target {
     /// GLSL, of the source's own version and API.
     pub fn glsl() -> Self {
         Self::new(Language::Glsl)
+    }
+
+    /// HLSL, for the lowest shader model that suits it.
+    pub fn hlsl() -> Self {
+        Self::new(Language::Hlsl)
     }
 
     /// The API that the output is for. By default, Vulkan 1.2; but OpenGL for GLSL whose source is OpenGL's or whose
@@ -172,6 +222,19 @@ impl Target {
     /// What becomes of uniform blocks. Any but the default needs GLSL for OpenGL.
     pub fn uniform_blocks(mut self, blocks: UniformBlocks) -> Self {
         self.uniform_blocks = blocks;
+        self
+    }
+
+    /// The shader model of HLSL. By default, the lowest that the shader needs, from 5.1.
+    pub fn shader_model(mut self, model: ShaderModel) -> Self {
+        self.shader_model = Some(model);
+        self
+    }
+
+    /// Whether, in HLSL, the storage buffers and images that are declared read-only become shader resource views, in
+    /// `t` registers. By default all are unordered access views, in `u` registers.
+    pub fn read_only_views(mut self, on: bool) -> Self {
+        self.read_only_views = on;
         self
     }
 
@@ -212,6 +275,8 @@ impl Target {
                 UniformBlocks::Plain => driver::UniformBlocks::Plain,
                 UniformBlocks::Flattened => driver::UniformBlocks::Flattened,
             },
+            shader_model: self.shader_model.map(|model| (model as u8 / 10, model as u8 % 10)),
+            read_only_views: self.read_only_views,
             debug_info: match self.debug_info {
                 DebugInfo::None => driver::DebugInfo::None,
                 DebugInfo::Names => driver::DebugInfo::Names,
