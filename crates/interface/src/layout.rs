@@ -1,7 +1,7 @@
 //! Where the members of a buffer lie.
 
 use rustc_hash::FxHashMap;
-use shadewright_base::{Diagnostic, Diagnostics};
+use shadewright_base::{Diagnostic, Diagnostics, Span};
 use shadewright_ir::{
     Layout, LayoutId, LayoutShape, Length, Major, Member, MemberLayout, Module, Scalar, StructId, Type, TypeKind,
 };
@@ -79,6 +79,22 @@ impl KnownLayouts {
         let block = module.types.as_struct(block)?;
         Planner { module, diagnostics, rules, nested: self }.structure(block, major)
     }
+
+    /// Lays out any type that has bytes. One that is too large is reported at `span`.
+    pub fn lay_out_any(
+        &mut self,
+        module: &mut Module,
+        ty: Type,
+        (rules, major): (Rules, Major),
+        span: Span,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<LayoutId> {
+        let layout = Planner { module, diagnostics, rules, nested: self }.any(ty, major);
+        if let Err(Failure::TooLarge) = layout {
+            diagnostics.error(span, "this type is too large: offsets and sizes must fit in 32 bits");
+        }
+        layout.ok()
+    }
 }
 
 enum Failure {
@@ -135,7 +151,8 @@ impl Planner<'_> {
             let member = self.module.types.structs[id].members[index].clone();
             let place = self.place(&member, major, next).map_err(|failure| self.report(&member, failure)).ok();
             next = place.map(|(place, member_align)| {
-                let end = u64::from(place.offset) + self.rules.extent(&self.module.layouts[place.layout]);
+                let extent = self.rules.extent(&self.module.layouts[place.layout]);
+                let end = u64::from(place.offset) + extent.max(member.size.unwrap_or(0).into());
                 is_in_order &= u64::from(place.offset) >= size;
                 (size, align) = (size.max(end), align.max(member_align));
                 end

@@ -267,13 +267,15 @@ pub struct Member {
     /// What the source asked of the layout. These are input to the `interface` crate; the answer is a `Layout`.
     pub offset: Option<u32>,
     pub align: Option<u32>,
+    /// The least number of bytes that it takes.
+    pub size: Option<u32>,
     pub major: Option<Major>,
 }
 
 impl Member {
     pub fn new(name: Option<Symbol>, span: Span, ty: Type) -> Self {
         let (flags, memory, io) = Default::default();
-        Self { name, span, ty, flags, memory, io, offset: None, align: None, major: None }
+        Self { name, span, ty, flags, memory, io, offset: None, align: None, size: None, major: None }
     }
 }
 

@@ -1,13 +1,13 @@
-//! Removes parameters that point to uniforms, so that every use of such a uniform names it.
+//! Removes parameters that point to globals, so that every use of such a global names it.
 
 use rustc_hash::FxHashMap;
 use shadewright_base::{Id, IdVec};
 use shadewright_ir::{
-    Const, FunctionId, GlobalId, InstId, Module, Op, Param, Passing, Space, Type, Types, Value, Walker,
+    Const, Flags, FunctionId, GlobalId, Inst, InstId, Module, Op, Param, Passing, Space, Type, Types, Value, Walker,
 };
 
 use crate::functions::{copy_function, copy_param, keep_functions};
-use crate::places::{Path, access, locate};
+use crate::places::Path;
 use crate::rewrite::TooLarge;
 
 /// An index on the way to an argument.
@@ -18,16 +18,36 @@ enum Step {
     Passed(Type),
 }
 
-/// For each parameter, the uniform that it is bound to, if any.
-type Bindings = Vec<Option<(GlobalId, Vec<Step>)>>;
+/// An `access` or a `view` on the way to an argument.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Hop {
+    op: Op,
+    ty: Type,
+    flags: Flags,
+    immediate: u32,
+    steps: Vec<Step>,
+}
+
+/// For each parameter, the global that it is bound to, if any.
+type Bindings = Vec<Option<(GlobalId, Vec<Hop>)>>;
 
 /// Replaces each function that takes pointers to handles of the wanted types by a copy for each list of uniforms that
 /// it is called with. What holds a wanted type must be wanted too.
 pub fn bind_handle_parameters(module: &mut Module, is_wanted: fn(&Types, Type) -> bool) -> Result<(), TooLarge> {
-    let is_bound = |module: &Module, param: &Param| {
+    bind_parameters(module, &|module, param| {
         let ty = module[param.inst].ty;
         ty.space() == Some(Space::Handle) && is_wanted(&module.types, ty.pointee())
-    };
+    })
+}
+
+/// Does the same for pointers into buffers and into private and workgroup variables, which WGSL can pass and the IR cannot.
+pub fn bind_pointer_parameters(module: &mut Module) -> Result<(), TooLarge> {
+    bind_parameters(module, &|module, param| {
+        module[param.inst].ty.space().is_some_and(|space| !matches!(space, Space::Function | Space::Handle))
+    })
+}
+
+fn bind_parameters(module: &mut Module, is_bound: &dyn Fn(&Module, &Param) -> bool) -> Result<(), TooLarge> {
     let goes =
         |module: &Module, id: FunctionId| module.functions[id].params.iter().any(|param| is_bound(module, param));
     if !module.functions.ids().any(|id| goes(module, id)) {
@@ -69,32 +89,54 @@ pub fn bind_handle_parameters(module: &mut Module, is_wanted: fn(&Types, Type) -
 fn split_arguments(module: &Module, call: InstId, is_bound: impl Fn(&Param) -> bool) -> (Bindings, Vec<Value>) {
     let (mut bindings, mut arguments) = (Bindings::new(), Vec::new());
     for (param, &argument) in module.functions[module[call].callee()].params.iter().zip(module.operands_of(call)) {
-        let Some((global, path)) = locate(module, argument).filter(|_| is_bound(param)) else {
+        let Some((global, way)) = trace(module, argument).filter(|_| is_bound(param)) else {
             bindings.push(None);
             arguments.push(argument);
             continue;
         };
         let step = |&index: &Value| module.as_const(index).map_or(Step::Passed(module.type_of(index)), Step::Known);
-        bindings.push(Some((global, path.iter().map(step).collect())));
-        arguments.extend(path.into_iter().filter(|&index| module.as_const(index).is_none()));
+        let mut hops = Vec::<Hop>::new();
+        for id in way {
+            let (Inst { op, ty, flags, immediate, .. }, indices) = (module[id], &module.operands_of(id)[1..]);
+            let earlier = hops.pop_if(|last| last.op == Op::Access && op == Op::Access);
+            let (checked, mut steps) = earlier.map(|hop| (hop.flags, hop.steps)).unwrap_or_default();
+            steps.extend(indices.iter().map(step));
+            hops.push(Hop { op, ty, flags: checked | (flags & Flags::CHECKED), immediate, steps });
+            arguments.extend(indices.iter().filter(|&&index| module.as_const(index).is_none()));
+        }
+        bindings.push(Some((global, hops)));
     }
     (bindings, arguments)
 }
 
+/// The global that a pointer leads into, if it is one, and the instructions that lead there.
+fn trace(module: &Module, mut pointer: Value) -> Option<(GlobalId, Vec<InstId>)> {
+    let mut way = Vec::new();
+    while let Some(id) = pointer.as_inst().filter(|&id| matches!(module[id].op, Op::Access | Op::View)) {
+        way.push(id);
+        pointer = module.operands_of(id)[0];
+    }
+    way.reverse();
+    Some((pointer.as_global()?, way))
+}
+
 fn bound_copy(module: &mut Module, original: FunctionId, bindings: &Bindings) -> Result<FunctionId, TooLarge> {
     copy_function(module, original, |builder, position, param, params| {
-        let module = &mut *builder.module;
-        let Some((global, steps)) = &bindings[position] else {
-            return copy_param(module, param, module[param.inst].ty, params);
+        let Some((global, hops)) = &bindings[position] else {
+            return copy_param(builder.module, param, builder.module[param.inst].ty, params);
         };
-        let index = |&step: &Step| match step {
-            Step::Known(constant) => constant.into(),
-            Step::Passed(ty) => {
-                let index = Param { passing: Passing::Value, memory: Default::default(), ..param };
-                copy_param(module, index, ty, params)
-            }
-        };
-        let path: Path = steps.iter().map(index).collect();
-        access(builder, *global, &path)
+        hops.iter().fold(Value::from(*global), |base, hop| {
+            let index = |&step: &Step| match step {
+                Step::Known(constant) => constant.into(),
+                Step::Passed(ty) => {
+                    let index = Param { passing: Passing::Value, memory: Default::default(), ..param };
+                    copy_param(builder.module, index, ty, params)
+                }
+            };
+            let operands: Path = [base].into_iter().chain(hop.steps.iter().map(index)).collect();
+            let id = builder.push(hop.op, hop.ty, &operands, hop.immediate);
+            builder.module.insts[id].flags = hop.flags;
+            id.into()
+        })
     })
 }

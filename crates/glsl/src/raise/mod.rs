@@ -19,10 +19,10 @@ pub enum UniformBlocks {
 
 /// Rewrites what the target's API or version lacks, and numbers what it needs numbered.
 pub fn raise(module: &mut Module, options: &WriteOptions, blocks: UniformBlocks, diagnostics: &mut Diagnostics) {
-    let outcome = match options.api {
+    let outcome = passes::spell_out_guarantees(module).map_err(Stop::from).and_then(|()| match options.api {
         Api::Vulkan => for_vulkan(module, diagnostics),
         Api::OpenGl => for_opengl(module, options.version, blocks, diagnostics),
-    };
+    });
     if let Err(stop) = outcome.and_then(|()| Ok(passes::relay_far_exits(module, passes::Reach::C)?)) {
         stop.report(diagnostics);
     }

@@ -20,6 +20,7 @@ pub fn raise(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diag
 fn run_passes(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
     refuse_entry_points(module, diagnostics);
     Stop::if_refused(diagnostics)?;
+    passes::spell_out_guarantees(module)?;
     let knows_starts = builtins::choose_counting(module, options.model);
     passes::prepare_for_vulkan(module, diagnostics)?;
     bind_push_constants(module);

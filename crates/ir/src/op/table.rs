@@ -98,6 +98,9 @@ operations! {
     Alias "alias" Refers = special;
     /// A pointer to the `i32` counter of the storage block to which the operand points. No finished module has it.
     BufferCounter "buffer_counter" Refers = special;
+    /// The bytes of an array of words, or of another view, as a pointer to a type. It takes an offset and perhaps a
+    /// size, and the immediate is the index of a layout. Only the WGSL reader has it, and resolves it before it ends.
+    View "view" Refers [Number] = special;
     /// The length, as a `u32`, of the runtime array that ends the block to which the operand points.
     ArrayLength "array_length" Reads = special;
 

@@ -172,8 +172,13 @@ pub(super) fn of_struct(definition: &mut Struct) -> Fields<'_> {
 }
 
 pub(super) fn of_member(member: &mut Member) -> Fields<'_> {
-    let Member { name: _, span, ty: _, flags, memory, io, offset, align, major } = member;
-    let layout = [("offset", Field::Number(offset)), ("align", Field::Number(align)), words(major)];
+    let Member { name: _, span, ty: _, flags, memory, io, offset, align, size, major } = member;
+    let layout = [
+        ("offset", Field::Number(offset)),
+        ("align", Field::Number(align)),
+        ("size", Field::Number(size)),
+        words(major),
+    ];
     of_io(io).into_iter().chain(layout).chain([words(flags), words(memory), at(span)]).collect()
 }
 

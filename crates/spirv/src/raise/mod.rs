@@ -11,7 +11,8 @@ use crate::{Options, Version};
 /// Rewrites all that SPIR-V cannot say, and numbers what it needs numbered.
 pub fn raise(module: &mut Module, options: &Options, diagnostics: &mut Diagnostics) {
     let prepare = if options.is_for_opengl { prepare_for_opengl } else { passes::prepare_for_vulkan };
-    if let Err(stop) = prepare(module, diagnostics).and_then(|()| Ok(run_passes(module, options)?)) {
+    let prepared = passes::spell_out_guarantees(module).map_err(Stop::from).and_then(|()| prepare(module, diagnostics));
+    if let Err(stop) = prepared.and_then(|()| Ok(run_passes(module, options)?)) {
         stop.report(diagnostics);
     }
 }

@@ -45,6 +45,7 @@ impl<'m> Site<'m> {
             Deref => self.dereference(),
             Alias => self.alias(),
             BufferCounter => self.buffer_counter(),
+            View => Err("no finished module has a `view`".into()),
             ArrayLength => self.array_length(),
             Call => self.call(),
             Counter => self.counter(),
