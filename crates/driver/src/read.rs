@@ -96,7 +96,8 @@ fn read_glsl(_: &Input<'_>, _: &mut Module, diagnostics: &mut Diagnostics, _: Op
 
 #[cfg(feature = "wgsl-in")]
 fn read_wgsl(input: &Input<'_>, module: &mut Module, diagnostics: &mut Diagnostics, index: Option<&mut Index>) {
-    shadewright_wgsl::read(input.path, &decode(input.bytes), module, diagnostics, index);
+    let source = shadewright_wgsl::Input { path: input.path, text: &decode(input.bytes), overrides: &[] };
+    shadewright_wgsl::read(&source, module, diagnostics, index);
     if !diagnostics.has_errors() {
         select_entry_points(input, module, diagnostics);
     }

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal and promises no stable API. Use the `shadewright` crate.
 
+mod language;
 mod read;
 
-pub use read::read;
+pub use read::{Input, read};

@@ -1,0 +1,155 @@
+//! Applies operations, at the earliest phase that their operands allow, and judges what constants come to.
+
+use shadewright_base::{Diagnostic, Span};
+use shadewright_ir::eval::{self, Fault};
+use shadewright_ir::{Const, ConstKind, Constants, Flags, Number, Op, Type, Value};
+use smallvec::SmallVec;
+
+use super::{Operand, Phase};
+use crate::read::lower::Lowerer;
+use crate::read::types::{ABSTRACT_INT, Ty, scalar_name};
+
+/// The scalars of a numeric constant.
+pub(in crate::read::lower) type Lanes = SmallVec<[Number; 4]>;
+
+fn gather(constants: &Constants, constant: Const, lanes: &mut Lanes) {
+    match constants.kind(constant) {
+        ConstKind::Scalar(number) => lanes.push(number),
+        ConstKind::Composite(parts) => parts.iter().for_each(|&part| gather(constants, part, lanes)),
+        ConstKind::Zero | ConstKind::Undefined => {}
+    }
+}
+
+impl Lowerer<'_> {
+    /// A pure operation with no immediate, at the builder's span.
+    #[inline]
+    pub(in crate::read::lower) fn op(&mut self, op: Op, ty: impl Into<Ty>, operands: &[Operand]) -> Option<Operand> {
+        self.op_with(op, ty.into(), operands, 0)
+    }
+
+    pub(in crate::read::lower) fn op_with(
+        &mut self,
+        op: Op,
+        ty: Ty,
+        operands: &[Operand],
+        immediate: u32,
+    ) -> Option<Operand> {
+        let (mut values, mut phase) = (SmallVec::<[Value; 8]>::new(), Phase::Const);
+        for operand in operands {
+            values.push(operand.value);
+            phase = phase.max(operand.phase);
+        }
+        let in_ir = self.types.in_ir(ty);
+        let value = match phase {
+            // The builder would fold what a `let` holds, and by other rules than those for running code.
+            Phase::Runtime => self.builder.push(op, in_ir, &values, immediate).into(),
+            _ => self.early(op, in_ir, &values, immediate)?,
+        };
+        Some(Operand { ty, value, phase })
+    }
+
+    /// As [`op`](Self::op), with WGSL's result for every operand.
+    pub(in crate::read::lower) fn total(&mut self, op: Op, ty: Type, operands: &[Operand]) -> Option<Operand> {
+        let result = self.op(op, ty, operands)?;
+        self.flag(result.value, Flags::TOTAL);
+        Some(result)
+    }
+
+    /// Marks an instruction that runs with the shader. In the prelude, a fault is the pipeline's error.
+    pub(in crate::read::lower) fn flag(&mut self, value: Value, flags: Flags) {
+        if let Some(id) = value.as_inst().filter(|_| !self.builder.module.is_specializable(value)) {
+            self.builder.module.insts[id].flags |= flags;
+        }
+    }
+
+    fn early(&mut self, op: Op, ty: Type, operands: &[Value], immediate: u32) -> Option<Value> {
+        let module = &mut *self.builder.module;
+        let constants: SmallVec<[Const; 4]> = operands.iter().map_while(|&value| module.as_const(value)).collect();
+        if constants.len() == operands.len() {
+            let Some(folded) = eval::fold(&module.types, &mut module.constants, op, ty, &constants, immediate) else {
+                return self.error(self.builder.span, "this constant is too large to work out");
+            };
+            if folded.fault.is_some() || matches!(op, Op::Bitcast | Op::UnpackHalf2x16) {
+                self.judge(op, ty, folded.value, folded.fault)?;
+            }
+            return Some(folded.value.into());
+        }
+        let value = self.builder.emit_with(op, ty, operands, immediate);
+        let defaults: Option<SmallVec<[Const; 4]>> = operands.iter().map(|&value| self.default_of(value)).collect();
+        let module = &mut *self.builder.module;
+        let default = defaults.and_then(|it| eval::fold(&module.types, &mut module.constants, op, ty, &it, immediate));
+        self.defaults.extend(default.map(|folded| (value, folded.value)));
+        Some(value)
+    }
+
+    /// What an override expression comes to if nothing is specialized.
+    pub(in crate::read::lower) fn default_of(&self, value: Value) -> Option<Const> {
+        self.builder.module.default_value(value).or_else(|| self.defaults.get(&value).copied())
+    }
+
+    /// An override expression, for where no code can run.
+    pub(in crate::read::lower) fn specializable(&mut self, operand: Operand, span: Span) -> Option<Operand> {
+        if self.builder.module.is_specializable(operand.value) {
+            return Some(operand);
+        }
+        let warning = Diagnostic::warning(span, "this size is fixed at the default values of its overrides")
+            .note("when a size is specialized, only integer operators and `select` can work it out")
+            .help("give the overrides their values with `--override`");
+        self.diagnostics.push(warning);
+        let default = self.default_of(operand.value).or_else(|| self.error(span, "this has no default value"))?;
+        Some(Operand { value: default.into(), ..operand })
+    }
+
+    #[cold]
+    fn judge(&mut self, op: Op, ty: Type, result: Const, fault: Option<Fault>) -> Option<()> {
+        let scalar = ty.component().filter(|_| self.is_evaluated);
+        let Some(scalar) = scalar else { return Some(()) };
+        let is_sound = match op {
+            _ if scalar.is_float() => self.lanes(result).iter().all(|lane| lane.float().is_finite()),
+            Op::Add | Op::Sub | Op::Mul => scalar != ABSTRACT_INT,
+            Op::Negate | Op::Abs | Op::Convert => true,
+            _ => fault.is_none(),
+        };
+        let message = match fault {
+            _ if is_sound => return Some(()),
+            Some(Fault::DivisionByZero) => "this divides by zero".into(),
+            Some(Fault::Undefined) => "an argument is outside the domain of this function".into(),
+            _ if op == Op::PackHalf2x16 => "a component cannot be represented as `f16`".into(),
+            _ => format!("the result cannot be represented as `{}`", scalar_name(scalar)),
+        };
+        self.error(self.builder.span, message)
+    }
+
+    pub(in crate::read::lower) fn lanes(&self, constant: Const) -> Lanes {
+        let mut lanes = Lanes::new();
+        gather(&self.builder.module.constants, constant, &mut lanes);
+        lanes
+    }
+
+    /// The scalars of an operand whose value is known and is to be judged.
+    pub(in crate::read::lower) fn known_lanes(&self, operand: Operand) -> Option<Lanes> {
+        self.known(operand).filter(|_| self.is_evaluated).map(|constant| self.lanes(constant))
+    }
+
+    /// A numeric constant with a small whole number in every lane.
+    pub(in crate::read::lower) fn filled(&mut self, ty: Type, value: i32) -> Operand {
+        Operand::constant(ty, self.builder.module.constants.filled(ty, value))
+    }
+
+    pub(in crate::read::lower) fn filled_with_float(&mut self, ty: Type, value: f64) -> Operand {
+        let lanes = [Number::from_float(ty.component().unwrap_or(shadewright_ir::Scalar::F32), value); 4];
+        Operand::constant(ty, self.builder.module.constants.from_lanes(ty, &lanes[..ty.rows() as usize]))
+    }
+
+    /// The operand itself if it has the type; otherwise it is a scalar, and fills every lane.
+    #[inline]
+    pub(in crate::read::lower) fn splat(&mut self, ty: Type, operand: Operand) -> Option<Operand> {
+        if operand.ty == ty.into() { Some(operand) } else { self.op(Op::Splat, ty, &[operand]) }
+    }
+
+    /// A component of a vector, or a scalar itself.
+    pub(in crate::read::lower) fn lane(&mut self, operand: Operand, lane: u32) -> Option<Operand> {
+        let ty = operand.ty.plain();
+        if ty.is_scalar() { Some(operand) } else { self.op_with(Op::Extract, ty.with_size(1).into(), &[operand], lane) }
+    }
+}

@@ -1,0 +1,319 @@
+//! What names stand for, and the types that they and their template lists make.
+
+use shadewright_base::{Diagnostic, IdVec, Span, Symbol, closest, limits};
+use shadewright_ir::{Format, FunctionId, GlobalId, Image, Length, Op, Scalar, Type};
+
+use super::Lowerer;
+use super::expr::{Operand, Phase};
+use crate::language::{self, Access, AddressSpace, Extensions, Generator, TexelFormat, Texture};
+use crate::read::order::Order;
+use crate::read::syntax::tree::{ExprId, ExprKind};
+use crate::read::types::{Kind, Pointer, Traits, Ty};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Meaning {
+    /// Its declaration is in error.
+    Broken,
+    Value(Operand),
+    /// An override whose value takes code to work out, and so lies in a variable.
+    Computed(GlobalId, Ty),
+    Variable(GlobalId),
+    Type(Ty),
+    Function(FunctionId),
+    Generator(Generator),
+    Builtin(language::Function),
+    Space(AddressSpace),
+    Access(Access),
+    Format(TexelFormat),
+    /// A local, or an expression that is no name.
+    Other,
+}
+
+impl Meaning {
+    fn predeclared(name: &str) -> Option<Meaning> {
+        (language::predeclared_type(name).map(Meaning::Generator))
+            .or_else(|| language::function(name).map(Meaning::Builtin))
+            .or_else(|| AddressSpace::from_name(name).map(Meaning::Space))
+            .or_else(|| Access::from_name(name).map(Meaning::Access))
+            .or_else(|| TexelFormat::from_name(name).map(Meaning::Format))
+    }
+
+    fn description(self) -> &'static str {
+        match self {
+            Meaning::Type(_) | Meaning::Generator(_) => "a type",
+            Meaning::Function(_) | Meaning::Builtin(_) => "a function",
+            Meaning::Variable(_) => "a variable",
+            Meaning::Space(_) => "an address space",
+            Meaning::Access(_) => "an access mode",
+            Meaning::Format(_) => "a texel format",
+            _ => "a value",
+        }
+    }
+}
+
+/// A module's own names hide the predeclared ones everywhere, even before they are lowered.
+pub(super) fn declared(order: &Order) -> IdVec<Symbol, Option<Meaning>> {
+    let mut meanings = IdVec::filled(None, order.by_name.len());
+    for (symbol, _) in order.by_name.entries().filter(|(_, declaration)| declaration.is_some()) {
+        meanings[symbol] = Some(Meaning::Broken);
+    }
+    meanings
+}
+
+impl<'a> Lowerer<'a> {
+    /// Never [`Meaning::Broken`].
+    #[inline]
+    pub(super) fn meaning(&mut self, name: ExprId) -> Option<Meaning> {
+        let ExprKind::Name(symbol) = self.tree.exprs[name].kind else { return Some(Meaning::Other) };
+        match self.meanings[symbol] {
+            Some(Meaning::Broken) => None,
+            None => self.first_meaning(symbol, self.span(name)),
+            known => known,
+        }
+    }
+
+    fn first_meaning(&mut self, symbol: Symbol, span: Span) -> Option<Meaning> {
+        self.meanings[symbol] = Meaning::predeclared(self.text(symbol));
+        self.meanings[symbol].or_else(|| self.unknown(symbol, span))
+    }
+
+    #[cold]
+    fn unknown(&mut self, symbol: Symbol, span: Span) -> Option<Meaning> {
+        let name = self.text(symbol);
+        let locals = self.tree.locals.iter().filter(|local| (local.scope.start..local.scope.end).contains(&span.start));
+        let others = self.meanings.entries().filter(|(_, meaning)| meaning.is_some()).map(|(symbol, _)| symbol);
+        let known = locals.map(|local| local.name.symbol).chain(others).map(|symbol| self.text(symbol));
+        let near = language::counterpart(name).or_else(|| closest(name, known));
+        self.report(Diagnostic::error(span, format!("`{name}` is not declared")).did_you_mean(near))
+    }
+
+    /// An expression as a name and its template list, which may be empty.
+    #[inline]
+    pub(super) fn split_template(&self, expr: ExprId) -> (ExprId, &'a [ExprId]) {
+        match self.tree.exprs[expr].kind {
+            ExprKind::Templated { name, arguments } => (name, &self.tree.expr_lists[arguments]),
+            _ => (expr, &[]),
+        }
+    }
+
+    #[cold]
+    pub(super) fn misused<T>(&mut self, name: ExprId, meaning: Meaning, wanted: &str) -> Option<T> {
+        let is_name = matches!(self.tree.exprs[name].kind, ExprKind::Name(_) | ExprKind::Local(_));
+        let subject = if is_name { self.quote(self.span(name)) } else { "this".into() };
+        self.error(self.span(name), format!("{subject} is {}, not {wanted}", meaning.description()))
+    }
+
+    pub(super) fn ty(&mut self, expr: ExprId) -> Option<Ty> {
+        let (name, arguments) = self.split_template(expr);
+        match self.meaning(name)? {
+            Meaning::Type(ty) => self.count_template(name, arguments, 0, 0).map(|()| ty),
+            Meaning::Generator(generator) => self.generate(generator, name, arguments),
+            other => self.misused(name, other, "a type"),
+        }
+    }
+
+    #[inline]
+    pub(super) fn count_template(&mut self, name: ExprId, given: &[ExprId], least: usize, most: usize) -> Option<()> {
+        if (least..=most).contains(&given.len()) { Some(()) } else { self.miscounted(name, least, most) }
+    }
+
+    #[cold]
+    fn miscounted(&mut self, name: ExprId, least: usize, most: usize) -> Option<()> {
+        let count = match (least, most) {
+            (0, 0) => "no template arguments".into(),
+            (1, 1) => "one template argument".into(),
+            _ if least == most => format!("{most} template arguments"),
+            _ => format!("{least} or {most} template arguments"),
+        };
+        self.error(self.span(name), format!("{} takes {count}", self.quote(self.span(name))))
+    }
+
+    pub(super) fn intern(&mut self, kind: Kind) -> Ty {
+        self.types.intern(self.builder.module, kind)
+    }
+
+    pub(super) fn generate(&mut self, generator: Generator, name: ExprId, arguments: &[ExprId]) -> Option<Ty> {
+        use Scalar::*;
+        let (least, most) = match generator {
+            Generator::Numeric(_) | Generator::Sampler { .. } => (0, 0),
+            Generator::Texture(texture) if texture.image.depth || texture.is_external => (0, 0),
+            Generator::Texture(texture) if texture.image.storage => (2, 2),
+            Generator::Shape(_) | Generator::Atomic | Generator::Texture(_) => (1, 1),
+            Generator::Array => (1, 2),
+            Generator::Pointer => (2, 3),
+            Generator::Buffer => (0, 1),
+        };
+        self.count_template(name, arguments, least, most)?;
+        let kind = match generator {
+            Generator::Numeric(ty) => {
+                if ty.component() == Some(F16) {
+                    self.require(Extensions::F16, self.span(name))?;
+                }
+                return Some(ty.into());
+            }
+            Generator::Shape(shape) => {
+                let allowed: &[Scalar] = if shape.is_matrix() { &[F32, F16] } else { &[F32, I32, U32, F16, Bool] };
+                return Some(shape.with_component(self.scalar_argument(name, arguments[0], allowed)?).into());
+            }
+            Generator::Array => {
+                let element = self.ty(arguments[0])?;
+                let length = arguments.get(1).map_or(Some(Length::Runtime), |&count| self.length(count))?;
+                return self.array(element, length, self.span(arguments[0]));
+            }
+            Generator::Buffer => return self.buffer(arguments.first().copied()),
+            Generator::Atomic => Kind::Atomic(self.scalar_argument(name, arguments[0], &[I32, U32])?),
+            Generator::Pointer => Kind::Pointer(self.pointer(arguments)?),
+            Generator::Sampler { comparison } => Kind::Sampler { comparison },
+            Generator::Texture(texture) => Kind::Texture(self.texture(texture, name, arguments)?),
+        };
+        Some(self.intern(kind))
+    }
+
+    fn scalar_argument(&mut self, name: ExprId, argument: ExprId, allowed: &[Scalar]) -> Option<Scalar> {
+        let ty = self.ty(argument)?;
+        allowed.iter().copied().find(|&scalar| ty == Type::scalar(scalar).into()).or_else(|| {
+            let names: Vec<_> = allowed.iter().map(|scalar| format!("`{}`", scalar.name())).collect();
+            let (name, (last, others)) = (self.quote(self.span(name)), names.split_last()?);
+            let message = format!("{name} holds {} or {last}, not {}", others.join(", "), self.type_name(ty));
+            self.error(self.span(argument), message)
+        })
+    }
+
+    fn texture(&mut self, texture: Texture, name: ExprId, arguments: &[ExprId]) -> Option<Texture> {
+        Some(match *arguments {
+            [texel] => {
+                let texel = self.scalar_argument(name, texel, &[Scalar::F32, Scalar::I32, Scalar::U32])?;
+                Texture { image: Image { texel, ..texture.image }, ..texture }
+            }
+            [format, access] => {
+                let format = match self.meaning(format)? {
+                    Meaning::Format(TexelFormat(format)) => format,
+                    other => return self.misused(format, other, "a texel format"),
+                };
+                let image = Image { texel: format.map_or(Scalar::F32, Format::texel), format, ..texture.image };
+                Texture { image, access: self.access(access)?, ..texture }
+            }
+            _ => texture,
+        })
+    }
+
+    fn access(&mut self, name: ExprId) -> Option<Access> {
+        match self.meaning(name)? {
+            Meaning::Access(access) => Some(access),
+            other => self.misused(name, other, "an access mode"),
+        }
+    }
+
+    /// The address space of a variable or pointer, and its access mode.
+    pub(super) fn space(&mut self, name: ExprId, access: Option<ExprId>) -> Option<(AddressSpace, Access)> {
+        let space = match self.meaning(name)? {
+            Meaning::Space(space) => space,
+            other => return self.misused(name, other, "an address space"),
+        };
+        let Some(stated) = access else { return Some((space, space.default_access())) };
+        match self.access(stated)? {
+            _ if space != AddressSpace::Storage => self.error(self.span(stated), "only `storage` takes an access mode"),
+            Access::Write => self.error(self.span(stated), "`storage` is either `read` or `read_write`"),
+            access => Some((space, access)),
+        }
+    }
+
+    fn pointer(&mut self, arguments: &[ExprId]) -> Option<Pointer> {
+        let (space, access) = self.space(arguments[0], arguments.get(2).copied())?;
+        let pointer = Pointer { store: self.ty(arguments[1])?, space, access };
+        self.check_memory(pointer, self.span(arguments[1])).map(|()| pointer)
+    }
+
+    /// The size of an array, a buffer or a workgroup, as an integer that is constant or in the prelude.
+    pub(super) fn size(&mut self, size: Operand, span: Span) -> Option<Operand> {
+        if !size.ty.is_integer() {
+            return self.error(span, format!("a size is an `i32` or a `u32`, not {}", self.type_name(size.ty)));
+        }
+        if size.phase == Phase::Runtime {
+            return self.error(span, "a size is a constant expression or an override expression");
+        }
+        let size = self.specializable(size, span)?;
+        match self.builder.module.default_value(size.value).and_then(|it| self.builder.module.as_number(it.into())) {
+            Some(number) if number.integer() <= 0 => {
+                self.error(span, format!("a size is greater than zero, and this is {}", number.integer()))
+            }
+            _ => Some(size),
+        }
+    }
+
+    fn length(&mut self, count: ExprId) -> Option<Length> {
+        // Even where nothing else is evaluated, a type must be known.
+        let was_evaluated = std::mem::replace(&mut self.is_evaluated, true);
+        let size = self.value(count);
+        self.is_evaluated = was_evaluated;
+        let size = self.size(size?, self.span(count))?;
+        match (self.builder.module.as_u32(size.value), size.value.as_inst()) {
+            // A fixed override is a constant in the IR, but only a workgroup variable may be sized by it.
+            (Some(count), _) if size.phase == Phase::Const => Some(Length::Fixed(count)),
+            (_, Some(id)) if self.builder.module[id].flags.contains(shadewright_ir::Flags::PRELUDE) => {
+                Some(Length::Specialized(id))
+            }
+            (Some(count), _) => {
+                let bare = self.builder.u32(count);
+                let id = self.builder.create(Op::Let, Type::U32, &[bare], 0);
+                self.builder.module.add_to_prelude(id);
+                Some(Length::Specialized(id))
+            }
+            _ => self.error(self.span(count), "a size must fit in 32 bits"),
+        }
+    }
+
+    pub(super) fn array(&mut self, element: Ty, length: Length, span: Span) -> Option<Ty> {
+        let kind = Kind::Array { element, length };
+        if let Some(known) = self.types.get(kind) {
+            return Some(known);
+        }
+        if self.types.has(element, Traits::OPAQUE | Traits::UNSIZED) {
+            let why = if self.types.has(element, Traits::OPAQUE) { "" } else { ", whose size is not constant" };
+            return self.error(span, format!("an array cannot hold {}{why}", self.type_name(element)));
+        }
+        self.check_depth(element, span)?;
+        let in_ir = self.builder.module.types.array(self.types.in_ir(element), length);
+        self.layout(in_ir, span)?;
+        Some(self.types.add(kind, in_ir))
+    }
+
+    /// That a type can be a part of another.
+    pub(super) fn check_depth(&mut self, part: Ty, span: Span) -> Option<()> {
+        // One level is kept for the block that a buffer's contents lie in.
+        let most = limits::TYPE_DEPTH - 1;
+        if self.builder.module.types.depth(self.types.in_ir(part)) < most {
+            return Some(());
+        }
+        self.error(span, format!("types are nested more than {most} deep, which is the limit"))
+    }
+
+    /// In the IR, a buffer is an array of words.
+    fn buffer(&mut self, size: Option<ExprId>) -> Option<Ty> {
+        let bytes = size.map_or(Some(Length::Runtime), |size| self.length(size))?;
+        if let Some(known) = self.types.get(Kind::Buffer(bytes)) {
+            return Some(known);
+        }
+        let unit = if self.tree.extensions.contains(Extensions::F16) { 2 } else { 4 };
+        let words = match bytes {
+            Length::Fixed(bytes) if bytes % unit != 0 => {
+                return self.error(self.span(size?), format!("the size of a buffer is a multiple of {unit}"));
+            }
+            Length::Fixed(bytes) => Length::Fixed(bytes.div_ceil(4)),
+            Length::Specialized(id) => {
+                let ty = self.builder.module[id].ty;
+                let [three, four] = [3, 4].map(|number| self.builder.filled(ty, number));
+                let rounded = self.builder.emit(Op::Add, ty, &[id.into(), three]);
+                let words = self.builder.emit(Op::Div, ty, &[rounded, four]);
+                self.builder.module.as_u32(words).map(Length::Fixed).or(words.as_inst().map(Length::Specialized))?
+            }
+            Length::Runtime => Length::Runtime,
+        };
+        let in_ir = self.builder.module.types.array(Type::U32, words);
+        Some(self.types.add(Kind::Buffer(bytes), in_ir))
+    }
+
+    pub(super) fn bind(&mut self, symbol: Symbol, meaning: Option<Meaning>) {
+        self.meanings[symbol] = meaning.or(Some(Meaning::Broken));
+    }
+}
