@@ -140,12 +140,9 @@ fn write_hlsl(module: &mut Module, target: &Target, diagnostics: &mut Diagnostic
         read_only_views: target.read_only_views,
         keep_unused: target.keep_unused,
     };
-    hlsl::raise(module, &options, diagnostics);
-    if diagnostics.has_errors() {
-        return None;
-    }
+    let buffers = hlsl::raise(module, &options, diagnostics)?;
     crate::debug_verify(module, "the passes for HLSL");
-    hlsl::write(module, &options, diagnostics)
+    hlsl::write(module, &buffers, &options, diagnostics)
 }
 
 #[cfg(not(feature = "hlsl-out"))]

@@ -8,6 +8,6 @@ mod raise;
 mod write;
 
 #[cfg(feature = "write")]
-pub use raise::raise;
+pub use raise::{Buffers, raise};
 #[cfg(feature = "write")]
 pub use write::{ShaderModel, WriteOptions, write};

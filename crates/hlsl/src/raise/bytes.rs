@@ -1,11 +1,11 @@
-//! Takes apart the loads and stores that a buffer cannot do at once. A byte address buffer moves only scalars and
-//! vectors whose lanes are adjacent, and a `cbuffer` is no value.
+//! Takes apart the loads and stores of byte address buffers, which move only scalars and vectors whose
+//! lanes are adjacent.
 
 use shadewright_ir::{Builder, InstId, LayoutId, LayoutShape, Major, Module, Op, Passing, Region, Space, Type, Value};
 use shadewright_passes::TooLarge;
 use shadewright_passes::tools::{Outcome, locate, operands_of, part_of, rewrite, set_operand};
 
-use crate::write::{Buffers, Shape};
+use super::buffers::{Buffers, Shape};
 
 /// An array with more elements than this is moved by a loop.
 const LONGEST_UNROLLED: u32 = 8;
@@ -17,29 +17,13 @@ struct Place {
     layout: LayoutId,
 }
 
-pub(super) fn split_accesses(module: &mut Module) -> Result<(), TooLarge> {
-    let buffers = Buffers::of(module);
-    let is_whole_block = |module: &Module, id: InstId| {
-        let global = module.operands_of(id).first().and_then(|place| place.as_global());
-        module[id].op == Op::Load && global.is_some_and(|global| matches!(buffers.shape(global), Shape::Members { .. }))
-    };
-    let has_bytes = module.globals.ids().any(|id| buffers.shape(id) == Shape::Bytes);
-    if !has_bytes && !module.insts.ids().any(|id| is_whole_block(module, id)) {
+pub(super) fn split_accesses(module: &mut Module, buffers: &Buffers) -> Result<(), TooLarge> {
+    if !module.globals.iter().any(|global| buffers.shape(global) == Some(Shape::Bytes)) {
         return Ok(());
     }
     rewrite(module, |builder, id| {
         let (inst, operands) = (builder.module[id], operands_of(builder, id));
-        if is_whole_block(builder.module, id) {
-            let members = builder.module.types.part_count(inst.ty).unwrap_or(0);
-            let load_member = |index| {
-                let index = builder.u32(index);
-                let member = part_of(builder, operands[0], &[index]);
-                builder.load(member)
-            };
-            let members: Vec<Value> = (0..members).map(load_member).collect();
-            return Outcome::Replace(builder.emit(Op::Construct, inst.ty, &members));
-        }
-        let place = || Place::of(builder.module, &buffers, operands[0]);
+        let place = || Place::of(builder.module, buffers, operands[0]);
         match inst.op {
             Op::Load if let Some(place) = place().filter(|place| !place.is_whole(builder.module)) => {
                 let value = place.load(builder);
@@ -57,7 +41,7 @@ pub(super) fn split_accesses(module: &mut Module) -> Result<(), TooLarge> {
                 }
                 Outcome::Handled
             }
-            Op::Call => copy_arguments(builder, &buffers, id),
+            Op::Call => copy_arguments(builder, buffers, id),
             _ => Outcome::Keep,
         }
     })
@@ -95,7 +79,8 @@ fn layout_of_part(module: &Module, layout: LayoutId, index: Value) -> LayoutId {
 impl Place {
     fn of(module: &Module, buffers: &Buffers, pointer: Value) -> Option<Self> {
         (module.type_of(pointer).space() == Some(Space::Storage)).then_some(())?;
-        let (id, path) = locate(module, pointer).filter(|&(id, _)| buffers.shape(id) == Shape::Bytes)?;
+        let (id, path) =
+            locate(module, pointer).filter(|&(id, _)| buffers.shape(&module.globals[id]) == Some(Shape::Bytes))?;
         let global = &module.globals[id];
         let descriptors = module.types.depth(global.ty) - module.types.depth(module.types.innermost(global.ty));
         let steps = path.get(descriptors as usize..)?.iter();

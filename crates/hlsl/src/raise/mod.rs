@@ -1,6 +1,7 @@
 //! The passes that bring a module into the form that the writer prints, in their order.
 
 mod bitcasts;
+mod buffers;
 mod builtins;
 mod bytes;
 
@@ -8,16 +9,16 @@ use shadewright_base::Diagnostics;
 use shadewright_ir::{ImageOperands, Memory, Modes, Module, Op, Scalar, Scan, Space, Stage};
 use shadewright_passes::{self as passes, Operation, Stop};
 
+pub use self::buffers::Buffers;
+pub(crate) use self::buffers::Shape;
 use crate::write::{ShaderModel, WriteOptions};
 
-/// Rewrites all that HLSL cannot say, and numbers what it needs numbered.
-pub fn raise(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) {
-    if let Err(stop) = run_passes(module, options, diagnostics) {
-        stop.report(diagnostics);
-    }
+/// Rewrites all that HLSL cannot say, and numbers what it needs numbered. The result is `None` after an error.
+pub fn raise(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Option<Buffers> {
+    run_passes(module, options, diagnostics).map_err(|stop| stop.report(diagnostics)).ok()
 }
 
-fn run_passes(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
+fn run_passes(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Result<Buffers, Stop> {
     refuse_entry_points(module, diagnostics);
     Stop::if_refused(diagnostics)?;
     passes::spell_out_guarantees(module)?;
@@ -32,7 +33,8 @@ fn run_passes(module: &mut Module, options: &WriteOptions, diagnostics: &mut Dia
     passes::narrow_shadow_lookups(module)?;
     passes::split_samplers(module, 0)?;
     passes::infer_comparisons(module)?;
-    bytes::split_accesses(module)?;
+    let buffers = buffers::choose(module, diagnostics)?;
+    bytes::split_accesses(module, &buffers)?;
 
     builtins::compute(module, knows_starts)?;
     passes::expand_comparisons(module)?;
@@ -43,7 +45,7 @@ fn run_passes(module: &mut Module, options: &WriteOptions, diagnostics: &mut Dia
     passes::relay_far_exits(module, passes::Reach::C)?;
     passes::gather_stage_io(module, builtins::carry, diagnostics)?;
     passes::spread_non_uniform(module);
-    Ok(())
+    Ok(buffers)
 }
 
 fn refuse_entry_points(module: &Module, diagnostics: &mut Diagnostics) {

@@ -1,4 +1,4 @@
-//! Byte address buffers, whose offsets come from the block's layout, and the lengths of buffers.
+//! Byte address buffers, whose offsets come from the block's layout.
 
 use shadewright_ir::{LayoutShape, Major, Scalar, Type, Value};
 use shadewright_print::c::{Expressions, Precedence};
@@ -91,36 +91,6 @@ impl Writer<'_> {
             _ => self.argument(value),
         }
         self.put(")");
-    }
-
-    /// Writes the lines that ask a buffer for its size.
-    pub(super) fn measure_buffer(&mut self, block: Value) {
-        let has_stride = !self.idioms.is_in_bytes(block);
-        let size = self.scratch_variable(Type::U32, if has_stride { "element_count" } else { "byte_count" });
-        let stride = has_stride.then(|| self.scratch_variable(Type::U32, "stride"));
-        self.line(|this| {
-            this.place(block);
-            this.put(".GetDimensions(");
-            this.list([size].into_iter().chain(stride), Self::put_name);
-            this.put(")");
-        });
-        self.scratch = Some(size);
-    }
-
-    pub(super) fn array_length(&mut self, block: Value) -> Precedence {
-        let module = self.module;
-        let layout = module.root_of(block).as_global().and_then(|id| module.globals[id].layout);
-        let last = layout.and_then(|layout| match &module.layouts[layout].shape {
-            LayoutShape::Struct(members) => members.last().filter(|_| self.idioms.is_in_bytes(block)),
-            _ => None,
-        });
-        let size = self.capture(|this| this.scratch.into_iter().for_each(|size| this.put_name(size)));
-        match last.map(|last| (last.offset, &module.layouts[last.layout].shape)) {
-            Some((0, LayoutShape::Array { stride, .. })) => put!(self, "{size} / {stride}"),
-            Some((offset, LayoutShape::Array { stride, .. })) => put!(self, "({size} - {offset}) / {stride}"),
-            _ => self.put(&size),
-        }
-        Precedence::Product
     }
 }
 

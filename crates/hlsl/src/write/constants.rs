@@ -32,20 +32,20 @@ impl Writer<'_> {
     /// Braces stand only in declarations, so an array or struct gets one of its own.
     fn table(&mut self, constant: Const) {
         let name = self.names.constants.get(&constant).copied().unwrap_or_else(|| {
-            let name = self.static_constant("constant", constant);
+            let name = self.static_constant("constant", self.module.constants.ty(constant), |this| this.initializer(constant.into()));
             self.names.constants.insert(constant, name);
             name
         });
         self.put_global_name(name);
     }
 
-    fn static_constant(&mut self, wanted: &str, constant: Const) -> Name {
+    fn static_constant(&mut self, wanted: &str, ty: Type, initializer: impl FnOnce(&mut Self)) -> Name {
         let name = self.own_name(wanted);
         self.declare(|this| {
             this.put("static const ");
-            this.declarator(this.module.constants.ty(constant), Flags::empty(), name);
+            this.declarator(ty, Flags::empty(), name);
             this.put(" = ");
-            this.initializer(constant.into());
+            initializer(this);
             this.put(";\n");
         });
         name
@@ -53,12 +53,16 @@ impl Writer<'_> {
 
     /// Writes a value of the prelude, which is declared when it is first mentioned.
     pub(super) fn named_constant(&mut self, id: InstId) -> Precedence {
-        let Some(constant) = self.module.default_value(id.into()) else {
-            self.error("this constant has no value unless it is specialized, and HLSL specializes nothing");
-            return Precedence::Postfix;
+        let (module, inst) = (self.module, &self.module[id]);
+        let (wanted, default) = (module.origins[id].name, module.default_value(id.into()));
+        let name = match (self.page.values[id], wanted, default) {
+            (Some(name), ..) => name,
+            (_, None, Some(constant)) => return self.constant(constant),
+            _ => self.static_constant(self.text_or(wanted, "constant"), inst.ty, |this| match default {
+                Some(constant) => this.initializer(constant.into()),
+                None => this.error("this constant has no value unless it is specialized, and HLSL specializes nothing"),
+            }),
         };
-        let Some(wanted) = self.module.origins[id].name else { return self.constant(constant) };
-        let name = self.page.values[id].unwrap_or_else(|| self.static_constant(&self.module.names[wanted], constant));
         self.page.values[id] = Some(name);
         self.put_global_name(name);
         Precedence::Postfix

@@ -67,7 +67,7 @@ impl Writer<'_> {
             (Op::Load, &[place]) => self.load(id, place),
             (Op::Store, &[place, value]) if self.idioms.is_in_bytes(place) => self.store_bytes(place, value),
             (Op::Store, _) => self.assignment(id),
-            (Op::ArrayLength, &[block]) => return self.array_length(block),
+            (Op::ArrayLength, &[block]) => self.array_length(block),
             (Op::If, _) => return self.plan.choice(id).map_or(Postfix, |choice| self.choice(choice)),
             (Op::Call, arguments) => self.user_call(id, arguments),
             (Op::Construct, _) if let Some(source) = self.idioms.truncated(id) => {

@@ -79,7 +79,8 @@ impl<'a> Idioms<'a> {
     }
 
     pub(super) fn is_in_bytes(&self, pointer: Value) -> bool {
-        self.module.root_of(pointer).as_global().is_some_and(|id| self.buffers.shape(id) == Shape::Bytes)
+        let root = self.module.root_of(pointer).as_global().map(|id| &self.module.globals[id]);
+        root.is_some_and(|global| global.space == Space::Storage && self.buffers.shape(global) == Some(Shape::Bytes))
     }
 
     /// The larger matrix whose corner this one is.
@@ -116,7 +117,7 @@ impl Target for Idioms<'_> {
     fn needs_statement(&self, id: InstId) -> bool {
         let inst = &self.module[id];
         match inst.op {
-            Op::Insert | Op::ArrayLength | Op::ImageSize | Op::ImageLevels | Op::ImageSamples => true,
+            Op::Insert => true,
             Op::Construct => !inst.ty.is_numeric() && self.usage[id] != Usage::Initial,
             Op::If => !inst.ty.is_numeric() || self.must_branch(id),
             Op::Sample | Op::Gather | Op::Fetch | Op::ImageRead => {

@@ -10,8 +10,8 @@ mod expressions;
 mod functions;
 mod idioms;
 mod intrinsics;
+mod measures;
 mod naming;
-mod packing;
 mod places;
 mod rays;
 mod resources;
@@ -27,10 +27,11 @@ use std::fmt;
 use rustc_hash::FxHashSet;
 use shadewright_base::{Diagnostic, Diagnostics, Span};
 use shadewright_ir::{Language, Module};
-use shadewright_print::{Name, Page, Plan, Printer};
+use shadewright_print::{Page, Plan, Printer};
 
-pub(crate) use packing::{Buffers, Shape};
 pub(crate) use signatures::system_value;
+
+use crate::raise::{Buffers, Shape};
 
 /// Major and minor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -75,39 +76,43 @@ struct Writer<'a> {
     names: naming::Naming,
     /// Structs, typedefs and constants, each before its first use.
     declarations: String,
+    /// The functions that the text needs for itself.
+    helpers: String,
     /// The lowest that suits the text so far.
     model: ShaderModel,
     has_16_bits: bool,
-    /// What the lines before the statement at hand have prepared for it.
-    scratch: Option<Name>,
     /// The errors so far, so that each is reported once.
     refusals: FxHashSet<String>,
 }
 
 /// Writes every entry point of a raised module. The result is `None` after an error.
-pub fn write(module: &Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Option<String> {
+pub fn write(
+    module: &Module,
+    buffers: &Buffers,
+    options: &WriteOptions,
+    diagnostics: &mut Diagnostics,
+) -> Option<String> {
     if module.entry_points.is_empty() {
         diagnostics.error(Span::NONE, "HLSL output needs an entry point, and this module has none");
         return None;
     }
     let errors = diagnostics.error_count();
     let roots: Vec<_> = module.entry_points.iter().map(|entry| entry.function).collect();
-    let buffers = Buffers::of(module);
-    let idioms = idioms::Idioms::new(module, &buffers);
+    let idioms = idioms::Idioms::new(module, buffers);
     let plan = Plan::new(module, &roots, &idioms);
     let mut writer = Writer {
         module,
         plan: &plan,
         idioms: &idioms,
-        buffers: &buffers,
+        buffers,
         options,
         diagnostics,
         page: Page::new(module, words::is_reserved),
         names: naming::Naming::new(module),
         declarations: String::new(),
+        helpers: String::new(),
         model: options.assumed_model(),
         has_16_bits: false,
-        scratch: None,
         refusals: FxHashSet::default(),
     };
     let text = writer.shader();
@@ -130,7 +135,7 @@ impl Writer<'_> {
         let globals = self.capture(Self::globals);
         let functions = self.capture(Self::functions);
         let profiles = self.capture(Self::profiles);
-        let sections = [&profiles, &self.declarations, &globals, &functions].map(|text| text.trim_matches('\n'));
+        let sections = [&profiles, &self.declarations, &globals, &self.helpers, &functions].map(|text| text.trim_matches('\n'));
         sections.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n"
     }
 

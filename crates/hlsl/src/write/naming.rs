@@ -30,6 +30,8 @@ pub(super) struct Naming {
     pub(super) members: FxHashMap<StructId, Vec<String>>,
     pub(super) arrays: FxHashMap<Type, Name>,
     pub(super) constants: FxHashMap<Const, Name>,
+    /// By the text that follows their names.
+    pub(super) helpers: FxHashMap<String, Name>,
     /// The struct for a geometry shader that takes or gives nothing.
     pub(super) bare_vertex: Option<Name>,
     /// The function's parameter through which a geometry shader emits.
@@ -81,7 +83,7 @@ impl<'a> Writer<'a> {
         let is_bound = |global: &Global| global.space.is_resource() || global.space == Space::PushConstant;
         for (id, global) in module.globals.entries().filter(|(_, global)| is_bound(global)) {
             if self.plan.uses_global(id) || self.options.keep_unused {
-                self.names.globals[id] = self.spell_resource(id, global);
+                self.names.globals[id] = self.spell_resource(global);
             }
         }
         let shared = shadewright_passes::shared_stage_variables(module);
@@ -100,12 +102,14 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn spell_resource(&mut self, id: GlobalId, global: &Global) -> Spelling {
+    fn spell_resource(&mut self, global: &Global) -> Spelling {
         let types = &self.module.types;
         let block = types.as_struct(types.innermost(global.ty)).map(|id| &types.structs[id]);
         let instance = self.text_or(global.name, "");
-        let is_exposed = match self.buffers.shape(id) {
-            Shape::Members { has_offsets } => has_offsets || instance.is_empty() || self.model < ShaderModel(5, 1),
+        let is_exposed = match self.buffers.shape(global) {
+            _ if types.as_array(global.ty).is_some() => false,
+            Some(Shape::Placed) => true,
+            Some(Shape::Packed) => instance.is_empty() || self.model < ShaderModel(5, 1),
             _ => false,
         };
         let Some(block) = block.filter(|_| is_exposed) else {

@@ -31,7 +31,8 @@ impl Writer<'_> {
     pub(super) fn place(&mut self, pointer: Value) -> Precedence {
         let chain = self.chain(pointer);
         let (mut ty, mut rest) = self.root(&chain);
-        if chain.root.as_global().is_some_and(|id| self.buffers.shape(id) == Shape::Structured) && !rest.is_empty() {
+        let shape = chain.root.as_global().and_then(|id| self.buffers.shape(&self.module.globals[id]));
+        if shape == Some(Shape::Structured) && !rest.is_empty() {
             (ty, rest) = (self.module.types.part(ty, 0).unwrap_or(Type::ERROR), &rest[1..]);
         }
         for &index in rest {

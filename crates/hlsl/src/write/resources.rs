@@ -84,7 +84,7 @@ impl Writer<'_> {
             self.put("    ");
             let name = self.page.names.text(name).to_string();
             self.member(block, index, &name);
-            if self.buffers.shape(id) == (Shape::Members { has_offsets: true }) {
+            if self.buffers.shape(global) == Some(Shape::Placed) {
                 let lane = ["", ".y", ".z", ".w"][place.offset as usize % 16 / 4];
                 put!(self, " : packoffset(c{}{lane})", place.offset / 16);
             }
@@ -97,8 +97,8 @@ impl Writer<'_> {
     fn resource(&mut self, id: GlobalId, name: Name) -> Range {
         let (types, global) = (&self.module.types, &self.module.globals[id]);
         let inner = types.innermost(global.ty);
-        let class = match (global.space, self.buffers.shape(id)) {
-            (Space::Storage, shape) => self.storage_type(global, shape),
+        let class = match (global.space, self.buffers.shape(global)) {
+            (Space::Storage, Some(shape)) => self.storage_type(global, shape),
             (Space::Handle, _) => {
                 self.coherence(global.memory, inner);
                 self.base_type(inner);
@@ -107,10 +107,6 @@ impl Writer<'_> {
                     TypeKind::Image(image) if image.storage => 'u',
                     _ => 't',
                 }
-            }
-            (_, Shape::None) => {
-                self.error("no constant buffer of HLSL can have this block's layout");
-                'b'
             }
             _ => {
                 self.require(5, 1, "an array of uniform blocks");
@@ -129,7 +125,7 @@ impl Writer<'_> {
     }
 
     /// Gives the class of its register.
-    fn storage_type(&mut self, global: &Global, shape: Shape) -> char {
+    pub(super) fn storage_type(&mut self, global: &Global, shape: Shape) -> char {
         let types = &self.module.types;
         let members = self.block_of(global).map_or(&[][..], |block| &types.structs[block].members);
         let of_all = members.iter().map(|member| member.memory).reduce(Memory::intersection).unwrap_or_default();

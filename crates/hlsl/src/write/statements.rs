@@ -127,14 +127,9 @@ impl Writer<'_> {
         let (is_declared, is_braced) =
             (self.plan.form(id) == Form::Hoisted, inst.op == Op::Construct && !inst.ty.is_numeric());
         let braces = |this: &mut Self| this.braces(inst.ty, operands.iter().copied());
-        match inst.op {
-            _ if is_braced && is_declared => return self.assign_through_copy(id, braces),
-            _ if self.idioms.splits_double(id) => return self.split_double(id),
-            _ if matches!(module.types.kind(inst.ty), TypeKind::Pair(..)) => return self.define_sparse(id),
-            Op::ArrayLength => self.measure_buffer(operands[0]),
-            Op::ImageSize | Op::ImageLevels | Op::ImageSamples => self.measure_texture(id),
-            _ => {}
-        }
+if is_braced && is_declared { return self.assign_through_copy(id, braces); }
+else if self.idioms.splits_double(id) { return self.split_double(id); }
+else if let TypeKind::Pair(..) = module.types.kind(inst.ty) { return self.define_sparse(id); }
         let is_constant = module.as_const(id.into()).is_some();
         self.line(|this| {
             if is_declared {

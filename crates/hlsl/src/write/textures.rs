@@ -1,7 +1,7 @@
 //! Textures: their types, and their methods.
 
 use shadewright_ir::{
-    Dim, Format, Image, ImageOperands as With, InstId, Modes, Op, Scalar, Stage, Swizzle, Type, Value,
+    Dim, Format, Image, ImageOperands as With, InstId, Modes, Op, Scalar, Stage, Type, Value,
 };
 use shadewright_print::c::{Expressions, Precedence};
 use shadewright_print::{Printer, put};
@@ -75,7 +75,7 @@ impl<'a> Writer<'a> {
     }
 
     /// A sampled image's texture, and its sampler.
-    fn halves(&self, handle: Value) -> (Value, Option<Value>) {
+    pub(super) fn halves(&self, handle: Value) -> (Value, Option<Value>) {
         let module = self.module;
         match handle.as_inst().filter(|&id| module[id].op == Op::Combine).map(|id| module.operands_of(id)) {
             Some(&[texture, sampler]) => (texture, Some(sampler)),
@@ -88,7 +88,7 @@ impl<'a> Writer<'a> {
         let (texture, sampler) = self.halves(handle);
         self.value(texture, Precedence::Postfix);
         put!(self, ".{method}(");
-        if let Some(sampler) = sampler.filter(|_| !matches!(method, "Load" | "GetDimensions")) {
+        if let Some(sampler) = sampler.filter(|_| method != "Load") {
             self.argument(sampler);
             self.put(", ");
         }
@@ -132,11 +132,11 @@ impl<'a> Writer<'a> {
                     },
                 );
             }
-            _ => self.dimension(id, image),
+            _ => self.measure_texture(id, image),
         }
     }
 
-    fn is_zero(&self, value: Value) -> bool {
+    pub(super) fn is_zero(&self, value: Value) -> bool {
         self.module.as_const(value).is_some_and(|constant| self.module.constants.is_zero(constant))
     }
 
@@ -278,54 +278,5 @@ impl<'a> Writer<'a> {
             self.texel(lookup.operands[0], lookup.operands[1], lookup.operand(With::SAMPLE));
         }
         self.put([", 0, 0, 1)", ", 0, 1)", ", 1)", ""][count as usize - 1]);
-    }
-
-    /// Writes the lines that ask a texture for its size and then its levels or samples.
-    pub(super) fn measure_texture(&mut self, id: InstId) {
-        let operands = self.module.operands_of(id);
-        let Some(image) = self.module.types.as_image(self.module.type_of(operands[0])) else { return };
-        let (level, count) = (operands.get(1).copied(), self.measured_lanes(id, image));
-        let dimensions = self.scratch_variable(Type::vector(Scalar::U32, count), "dimensions");
-        self.line(|this| {
-            this.start_lookup(operands[0], "GetDimensions");
-            if this.asks_level(id) {
-                match level {
-                    Some(level) => this.argument_as(Scalar::U32, level),
-                    None => this.put("0u"),
-                }
-                this.put(", ");
-            }
-            this.list(0..count, |this, lane| {
-                this.put_name(dimensions);
-                this.swizzle([lane].into_iter().filter(|_| count > 1).collect());
-            });
-            this.put(")");
-        });
-        self.scratch = Some(dimensions);
-    }
-
-    /// Writes the part of what was measured that an instruction asks for.
-    fn dimension(&mut self, id: InstId, image: Image) {
-        let inst = &self.module[id];
-        let lanes: Swizzle = if inst.op == Op::ImageSize {
-            (0..image.extents()).collect()
-        } else {
-            [image.extents()].into_iter().collect()
-        };
-        self.converted(inst.ty.with_component(Scalar::U32), inst.ty, |this| {
-            this.scratch.into_iter().for_each(|dimensions| this.put_name(dimensions));
-            if !lanes.is_identity(this.measured_lanes(id, image)) {
-                this.swizzle(lanes);
-            }
-        });
-    }
-
-    /// Whether the method must be given a level, which makes it tell how many there are.
-    fn asks_level(&self, id: InstId) -> bool {
-        self.module[id].op == Op::ImageLevels || self.module.operands_of(id).get(1).is_some_and(|&it| !self.is_zero(it))
-    }
-
-    fn measured_lanes(&self, id: InstId, image: Image) -> u32 {
-        image.extents() + u32::from(self.asks_level(id) || image.multisampled)
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A column of the IR's matrices is a row of HLSL's, so that indexing and construction read the same.
 
-use shadewright_ir::{Flags, Length, Major, Scalar, StructId, Type, TypeKind};
+use shadewright_ir::{Flags, Length, Major, Member, Scalar, StructId, Type, TypeKind};
 use shadewright_print::c::Expressions;
 use shadewright_print::{Name, Printer, put};
 
@@ -104,8 +104,8 @@ impl Writer<'_> {
     }
 
     pub(super) fn member(&mut self, owner: StructId, index: usize, name: &str) {
-        let ty = self.module.types.structs[owner].members[index].ty;
-        self.put(match self.buffers.major(owner, index) {
+        let Member { ty, major, .. } = self.module.types.structs[owner].members[index];
+        self.put(match major.filter(|_| self.module.types.innermost(ty).is_matrix()) {
             Some(Major::Column) => "row_major ",
             Some(Major::Row) => "column_major ",
             None => "",
