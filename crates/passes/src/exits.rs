@@ -11,6 +11,8 @@ use crate::rewrite::{Outcome, TooLarge, check_size, rewrite};
 pub enum Reach {
     /// As in C: only `continue` passes through anything, and only through switches. A block is a loop of one round.
     C,
+    /// As for FXC: nothing passes through anything.
+    Nearest,
     /// As in SPIR-V: both exits of a loop pass through switches and blocks.
     Spirv,
 }
@@ -83,7 +85,7 @@ fn plan(builder: &mut Builder<'_>, reach: Reach) -> Result<Plan, TooLarge> {
             match (event, op) {
                 (Event::End(_), Op::Loop | Op::Switch | Op::Block) => _ = open.pop(),
                 (_, Op::Loop | Op::Switch | Op::Block) => {
-                    let stops = op == Op::Loop || (op == Op::Block && reach == Reach::C);
+                    let stops = op == Op::Loop || reach == Reach::Nearest || (op == Op::Block && reach == Reach::C);
                     let barrier = if stops { open.len() } else { open.last().map_or(0, |outer| outer.barrier) };
                     open.push(Open { op, construct: inst.construct(), barrier });
                 }

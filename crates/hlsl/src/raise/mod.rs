@@ -4,10 +4,11 @@ mod bitcasts;
 mod buffers;
 mod builtins;
 mod bytes;
+mod control;
 
 use shadewright_base::Diagnostics;
 use shadewright_ir::{ImageOperands, Memory, Modes, Module, Op, Scalar, Scan, Space, Stage};
-use shadewright_passes::{self as passes, Operation, Stop};
+use shadewright_passes::{self as passes, Operation, Reach, Stop};
 
 pub use self::buffers::Buffers;
 pub(crate) use self::buffers::Shape;
@@ -42,7 +43,16 @@ fn run_passes(module: &mut Module, options: &WriteOptions, diagnostics: &mut Dia
     passes::expand(module, |operation| lacks(operation, options.assumed_model()))?;
     bitcasts::split(module)?;
 
-    passes::relay_far_exits(module, passes::Reach::C)?;
+    control::return_after_discard(module)?;
+    let is_for_fxc = options.assumed_model() < ShaderModel(6, 0);
+    if is_for_fxc {
+        control::unwrap_lone_defaults(module);
+    }
+    // FXC gets by without this wherever it can unroll a loop, and the text is much the longer for it.
+    if is_for_fxc && options.model.is_some() {
+        control::fix_stored_lanes(module)?;
+    }
+    passes::relay_far_exits(module, if is_for_fxc { Reach::Nearest } else { Reach::C })?;
     passes::gather_stage_io(module, builtins::carry, diagnostics)?;
     passes::spread_non_uniform(module);
     Ok(buffers)

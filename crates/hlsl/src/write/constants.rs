@@ -32,7 +32,9 @@ impl Writer<'_> {
     /// Braces stand only in declarations, so an array or struct gets one of its own.
     fn table(&mut self, constant: Const) {
         let name = self.names.constants.get(&constant).copied().unwrap_or_else(|| {
-            let name = self.static_constant("constant", self.module.constants.ty(constant), |this| this.initializer(constant.into()));
+            let name = self.static_constant("constant", self.module.constants.ty(constant), |this| {
+                this.initializer(constant.into())
+            });
             self.names.constants.insert(constant, name);
             name
         });

@@ -70,7 +70,8 @@ impl Writer<'_> {
             this.storage_type(global, shape);
             this.put(" buffer) {\n");
             if shape == Shape::Structured {
-                return this.put("    uint count, stride;\n    buffer.GetDimensions(count, stride);\n    return count;\n}\n");
+                return this
+                    .put("    uint count, stride;\n    buffer.GetDimensions(count, stride);\n    return count;\n}\n");
             }
             this.put("    uint size;\n    buffer.GetDimensions(size);\n    return ");
             match offset {

@@ -135,7 +135,8 @@ impl Writer<'_> {
         let globals = self.capture(Self::globals);
         let functions = self.capture(Self::functions);
         let profiles = self.capture(Self::profiles);
-        let sections = [&profiles, &self.declarations, &globals, &self.helpers, &functions].map(|text| text.trim_matches('\n'));
+        let sections =
+            [&profiles, &self.declarations, &globals, &self.helpers, &functions].map(|text| text.trim_matches('\n'));
         sections.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n"
     }
 

@@ -127,9 +127,13 @@ impl Writer<'_> {
         let (is_declared, is_braced) =
             (self.plan.form(id) == Form::Hoisted, inst.op == Op::Construct && !inst.ty.is_numeric());
         let braces = |this: &mut Self| this.braces(inst.ty, operands.iter().copied());
-if is_braced && is_declared { return self.assign_through_copy(id, braces); }
-else if self.idioms.splits_double(id) { return self.split_double(id); }
-else if let TypeKind::Pair(..) = module.types.kind(inst.ty) { return self.define_sparse(id); }
+        if is_braced && is_declared {
+            return self.assign_through_copy(id, braces);
+        } else if self.idioms.splits_double(id) {
+            return self.split_double(id);
+        } else if let TypeKind::Pair(..) = module.types.kind(inst.ty) {
+            return self.define_sparse(id);
+        }
         let is_constant = module.as_const(id.into()).is_some();
         self.line(|this| {
             if is_declared {

@@ -1,8 +1,6 @@
 //! Textures: their types, and their methods.
 
-use shadewright_ir::{
-    Dim, Format, Image, ImageOperands as With, InstId, Modes, Op, Scalar, Stage, Type, Value,
-};
+use shadewright_ir::{Dim, Format, Image, ImageOperands as With, InstId, Modes, Op, Scalar, Stage, Type, Value};
 use shadewright_print::c::{Expressions, Precedence};
 use shadewright_print::{Printer, put};
 

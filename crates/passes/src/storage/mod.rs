@@ -14,7 +14,7 @@ pub(crate) mod words;
 use std::rc::Rc;
 
 use shadewright_base::{Diagnostic, Diagnostics, Span};
-use shadewright_ir::{GlobalId, LayoutId, Module, ReferenceId, Space, Type};
+use shadewright_ir::{Global, GlobalId, LayoutId, Module, ReferenceId, Space, Type};
 
 pub use self::blocks::separate_block_types;
 use self::plan::Planner;
@@ -112,8 +112,11 @@ pub fn fit_buffers(
 
 /// Whether the rules lay a global's block out as it is.
 pub fn fits(module: &mut Module, global: GlobalId, rules: BufferRules) -> bool {
-    let declared = declared_buffers(module).into_iter().find(|declared| declared.owner == Owner::Global(global));
-    declared.is_some_and(|declared| Planner::default().native(module, &declared, rules).is_some())
+    let &Global { space, ty, span, layout: Some(layout), packing: None, .. } = &module.globals[global] else {
+        return false;
+    };
+    let (owner, buffer, block) = (Owner::Global(global), Buffer { space, ty }, module.types.innermost(ty));
+    Planner::default().native(module, &Declared { owner, buffer, block, layout, span }, rules).is_some()
 }
 
 /// Makes the change in the declaration, and gives the way through any arrays of descriptors.
