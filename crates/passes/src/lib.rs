@@ -63,4 +63,5 @@ pub mod tools {
     pub use crate::handles::bind_handle_parameters;
     pub use crate::places::{Path, builtin_input, locate, part_of, part_type, set_operand, with_innermost};
     pub use crate::rewrite::{Outcome, operands_of, rewrite};
+    pub use crate::split_samplers::retype_handles;
 }

@@ -256,7 +256,7 @@ fn separate_twins(module: &mut Module, uses: &Uses) -> Result<(), TooLarge> {
 }
 
 /// Gives what leads from a texture or sampler to its use the type that follows from the variable's.
-pub(crate) fn retype_handles(module: &mut Module) {
+pub fn retype_handles(module: &mut Module) {
     let insts = module.functions.iter().flat_map(|function| module.walk(function.body));
     let is_step = |&id: &InstId| {
         matches!(module[id].op, Op::Access | Op::Load | Op::Let) && module.types.is_opaque(module[id].ty.pointee())

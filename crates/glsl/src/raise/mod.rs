@@ -1,9 +1,17 @@
 //! The passes that bring a module into the form that the writer prints, in their order.
 
-use shadewright_base::Diagnostics;
-use shadewright_ir::{Builtin, Dim, Language, Modes, Module, Space, Stage};
-use shadewright_passes::{self as passes, Stop};
+mod builtins;
+mod images;
+mod memory;
+mod operations;
+mod stage_io;
 
+use shadewright_base::Diagnostics;
+use shadewright_interface::Rules;
+use shadewright_ir::{Builtin, Dim, Language, Modes, Module, Space, Stage};
+use shadewright_passes::{self as passes, BufferRules, Stop};
+
+use crate::language::Dialect;
 use crate::{Api, Version, WriteOptions};
 
 /// What becomes of uniform blocks for OpenGL.
@@ -17,15 +25,67 @@ pub enum UniformBlocks {
     Flattened,
 }
 
+/// What is being written, and from what.
+struct Aim {
+    dialect: Dialect,
+    is_foreign: bool,
+}
+
+/// Whether the source is in another language, and so may say things in ways that GLSL has not.
+pub(crate) fn is_foreign(module: &Module) -> bool {
+    !matches!(module.language, Language::Glsl(_) | Language::Essl(_))
+}
+
 /// Rewrites what the target's API or version lacks, and numbers what it needs numbered.
 pub fn raise(module: &mut Module, options: &WriteOptions, blocks: UniformBlocks, diagnostics: &mut Diagnostics) {
-    let outcome = passes::spell_out_guarantees(module).map_err(Stop::from).and_then(|()| match options.api {
-        Api::Vulkan => for_vulkan(module, diagnostics),
-        Api::OpenGl => for_opengl(module, options.version, blocks, diagnostics),
-    });
-    if let Err(stop) = outcome.and_then(|()| Ok(passes::relay_far_exits(module, passes::Reach::C)?)) {
+    // The writer reports any other number of entry points.
+    let [entry] = &module.entry_points[..] else { return };
+    if matches!((module.language, entry.stage), (Language::Hlsl(_), Stage::TessControl | Stage::TessEvaluation)) {
+        return diagnostics.error(entry.span, "translating tessellation shaders from HLSL to GLSL is not supported");
+    }
+    let aim =
+        Aim { dialect: Dialect::new(options.version, false, options.api, entry.stage), is_foreign: is_foreign(module) };
+    if let Err(stop) = run_passes(module, &aim, blocks, diagnostics) {
         stop.report(diagnostics);
     }
+}
+
+fn run_passes(
+    module: &mut Module,
+    aim: &Aim,
+    blocks: UniformBlocks,
+    diagnostics: &mut Diagnostics,
+) -> Result<(), Stop> {
+    if aim.is_foreign {
+        passes::spell_out_guarantees(module)?;
+        passes::lower_integer_matrices(module)?;
+        passes::separate_block_types(module)?;
+        builtins::declare_as_glsl_does(module, aim.dialect.stage)?;
+        stage_io::qualify(module, aim);
+        images::suit_uses(module, aim)?;
+        memory::use_plain_functions(module, aim.dialect.stage)?;
+    }
+    match aim.dialect.api {
+        Api::Vulkan => for_vulkan(module, diagnostics)?,
+        Api::OpenGl => for_opengl(module, aim, blocks, diagnostics)?,
+    }
+    if aim.is_foreign || !(module.api_is_opengl || aim.dialect.is_vulkan()) {
+        passes::fit_buffers(module, |_, buffer| Some(buffer_rules(aim, buffer.space)), diagnostics)?;
+    }
+    operations::expand(module, aim)?;
+    Ok(passes::relay_far_exits(module, passes::Reach::C)?)
+}
+
+/// Only Vulkan's drivers have the layouts of `GL_EXT_scalar_block_layout`.
+fn buffer_rules(aim: &Aim, space: Space) -> BufferRules {
+    use Rules::{Scalar, Std140, Std430};
+    let choices: &[Rules] = match (space, aim.dialect.is_vulkan()) {
+        (Space::Uniform, true) => &[Std140, Std430, Scalar],
+        (Space::Uniform, false) => &[Std140],
+        (_, true) => &[Std430, Std140, Scalar],
+        (_, false) => &[Std430, Std140],
+    };
+    BufferRules::glsl(choices, is_from(aim.dialect.version, 440, u32::MAX))
 }
 
 fn for_vulkan(module: &mut Module, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
@@ -47,10 +107,11 @@ fn for_vulkan(module: &mut Module, diagnostics: &mut Diagnostics) -> Result<(), 
 
 fn for_opengl(
     module: &mut Module,
-    version: Version,
+    aim: &Aim,
     blocks: UniformBlocks,
     diagnostics: &mut Diagnostics,
 ) -> Result<(), Stop> {
+    let version = aim.dialect.version;
     passes::freeze_specialization(module);
     match blocks {
         UniformBlocks::Flattened => passes::flatten_blocks(module, diagnostics)?,
@@ -63,7 +124,7 @@ fn for_opengl(
     // Draws with a base instance came with OpenGL 4.2, and OpenGL ES has none.
     passes::prepare_for_opengl(module, !version.is_es && version.number >= 420, diagnostics)?;
     if !module.api_is_opengl {
-        forget_numbers(module, version);
+        stage_io::forget_numbers(module, aim);
     }
     Ok(())
 }
@@ -75,25 +136,6 @@ fn is_from(version: Version, desktop: u32, es: u32) -> bool {
 /// A source that had its blocks by an extension keeps them so.
 fn has_blocks(module: &Module, version: Version) -> bool {
     is_from(version, 140, 300) || (!version.is_es && matches!(module.language, Language::Glsl(..140)))
-}
-
-/// Vulkan has everything numbered. Where a version cannot say that by itself, its hosts go by names.
-fn forget_numbers(module: &mut Module, version: Version) {
-    let stage = module.entry_points.first().map(|entry| entry.stage);
-    for global in module.globals.iter_mut() {
-        global.binding = global.binding.filter(|_| is_from(version, 420, 310));
-        let keeps_location = match (stage, global.space) {
-            (Some(Stage::Fragment), Space::Output) => true,
-            (Some(Stage::Vertex), Space::Input) => is_from(version, 330, 300),
-            _ => is_from(version, 410, 310),
-        };
-        if !keeps_location && global.io.component.is_none() {
-            global.io.location = None;
-            if let Some(block) = module.types.as_struct(module.types.innermost(global.ty)) {
-                module.types.structs[block].members.iter_mut().for_each(|member| member.io.location = None);
-            }
-        }
-    }
 }
 
 /// Whether the module names fixed-function state, which core profiles lack.

@@ -1,4 +1,5 @@
-//! Names for what is global. Those that OpenGL's host looks up stay as they are, or are errors.
+//! Names for what is global. Those that OpenGL's host looks up come first. If the source is GLSL, they stay as they
+//! are, or are errors.
 
 use std::borrow::Cow;
 
@@ -10,6 +11,7 @@ use shadewright_print::{Name, Names};
 use super::Writer;
 use super::versions::meanings;
 use crate::language::{Feature, Meaning, Source, VariableId};
+use crate::raise::is_foreign;
 
 pub(super) const KEPT_FOR_HOST: &str = "rename that in the source: a name that the host looks up is never changed";
 
@@ -131,6 +133,9 @@ impl<'a> Writer<'a> {
     }
 
     fn host_name(&mut self, name: &'a str, span: Span) -> Name {
+        if is_foreign(self.module) {
+            return self.own_name(name);
+        }
         if self.page.names.is_global(name) {
             self.diagnostics.error(span, format!("OpenGL knows this by the name `{name}`, which something else has"));
         }
@@ -180,6 +185,7 @@ impl<'a> Writer<'a> {
         let is_first = seen.insert((global.space, text)) && definition.name.is_some();
         let is_shared = [Space::Input, Space::Output].iter().all(|&space| seen.contains(&(space, text)));
         let name = if is_first
+            && !is_foreign(self.module)
             && (self.is_for_host(global) || is_shared && Names::is_identifier(text) && !is_reserved(text))
         {
             self.names.host.push((text, definition.span));
@@ -207,7 +213,7 @@ impl<'a> Writer<'a> {
             let mut siblings: Option<Names> = None;
             for member in &definition.members {
                 let text = self.text_or(member.name, "");
-                let is_kept = for_host.contains(&id) && !text.is_empty();
+                let is_kept = for_host.contains(&id) && !text.is_empty() && !is_foreign(module);
                 self.names.host.extend(is_kept.then_some((text, member.span)));
                 if is_kept || member.io.builtin.is_some() || Names::is_identifier(text) && !is_reserved(text) {
                     self.names.members[id].push(text.into());

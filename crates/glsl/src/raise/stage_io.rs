@@ -1,0 +1,75 @@
+//! Qualifies and names the variables between stages, so that OpenGL's linker pairs them as their own language would.
+
+use shadewright_ir::{IoFlags, Language, Module, Scalar, Space, Stage, Type, Types};
+
+use super::{Aim, is_from};
+
+const INTERPOLATION: IoFlags =
+    IoFlags::FLAT.union(IoFlags::NO_PERSPECTIVE).union(IoFlags::CENTROID).union(IoFlags::SAMPLE);
+
+/// Whether the host is at the other end, and not a shader.
+fn faces_host(stage: Stage, space: Space) -> bool {
+    matches!((stage, space), (Stage::Vertex, Space::Input) | (Stage::Fragment, Space::Output))
+}
+
+fn cannot_be_interpolated(types: &Types, ty: Type) -> bool {
+    types.innermost(ty).component().is_some_and(|scalar| !matches!(scalar, Scalar::F16 | Scalar::F32))
+}
+
+/// GLSL wants `flat` stated where other languages imply it, and no interpolation where they ignore it.
+pub(super) fn qualify(module: &mut Module, aim: &Aim) {
+    let stage = aim.dialect.stage;
+    for global in module.globals.iter_mut().filter(|global| global.space.is_stage_io() && global.io.builtin.is_none()) {
+        // Before 430, OpenGL wants both ends to agree.
+        let is_interpolated = stage == Stage::Fragment || global.space == Space::Output && !aim.dialect.is_vulkan();
+        if faces_host(stage, global.space) {
+            global.io.flags -= INTERPOLATION;
+        } else if is_interpolated && cannot_be_interpolated(&module.types, global.ty) {
+            if !global.io.flags.intersects(IoFlags::PATCH | IoFlags::PER_VERTEX) {
+                global.io.flags = global.io.flags - INTERPOLATION | IoFlags::FLAT;
+            }
+        } else if global.io.flags.contains(IoFlags::FLAT) {
+            global.io.flags -= INTERPOLATION - IoFlags::FLAT;
+        } else if global.io.flags.contains(IoFlags::SAMPLE) {
+            global.io.flags -= IoFlags::CENTROID;
+        }
+    }
+}
+
+/// Vulkan has everything numbered. Where a version cannot say that by itself, its hosts and its linker go by names.
+pub(super) fn forget_numbers(module: &mut Module, aim: &Aim) {
+    let (version, stage) = (aim.dialect.version, aim.dialect.stage);
+    for id in module.globals.ids() {
+        let global = &mut module.globals[id];
+        global.binding = global.binding.filter(|_| is_from(version, 420, 310));
+        let keeps_location = match (stage, global.space) {
+            (Stage::Fragment, Space::Output) => true,
+            (Stage::Vertex, Space::Input) => is_from(version, 330, 300),
+            _ => is_from(version, 410, 310),
+        };
+        if keeps_location || global.io.component.is_some() {
+            continue;
+        }
+        let location = global.io.location.take();
+        if let Some(block) = module.types.as_struct(module.types.innermost(global.ty)) {
+            module.types.structs[block].members.iter_mut().for_each(|member| member.io.location = None);
+        }
+        if !aim.is_foreign
+            || !global.space.is_stage_io()
+            || global.io.builtin.is_some()
+            || faces_host(stage, global.space)
+        {
+            continue;
+        }
+        let own = global.name.map(|name| &module.names[name]);
+        // DXC names a variable for its direction and its semantic.
+        let of_dxc = own.and_then(|name| name.strip_prefix("in.var.").or(name.strip_prefix("out.var.")));
+        let name = match (global.io.semantic.map(|semantic| &module.names[semantic]).or(of_dxc), location) {
+            (Some(semantic), _) if semantic.ends_with(|last: char| last.is_ascii_digit()) => semantic.to_uppercase(),
+            (Some(semantic), _) => semantic.to_uppercase() + "0",
+            (_, Some(location)) if own.is_none() || module.language == Language::Wgsl => format!("location{location}"),
+            _ => continue,
+        };
+        global.name = Some(module.names.intern(&format!("v_{name}")));
+    }
+}
