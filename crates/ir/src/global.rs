@@ -111,6 +111,15 @@ impl Global {
     }
 }
 
+/// What the host has chosen for the combined sampler that some targets make of a texture and a sampler.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CombinedSampler {
+    pub texture: GlobalId,
+    pub sampler: GlobalId,
+    pub name: Option<Symbol>,
+    pub binding: Option<u32>,
+}
+
 /// What the host has chosen for the sampler that some targets split off a combined one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct SplitSampler {

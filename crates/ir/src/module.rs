@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use shadewright_base::{IdVec, Interner, Pool, Sources};
 
 use crate::{
-    Const, Constants, Construct, ConstructId, EntryPoint, Flags, Function, FunctionId, Global, GlobalId, Inst, InstId,
-    Layouts, Length, Number, Op, Origin, Type, Types, Value, ValueKind, eval,
+    CombinedSampler, Const, Constants, Construct, ConstructId, EntryPoint, Flags, Function, FunctionId, Global,
+    GlobalId, Inst, InstId, Layouts, Length, Number, Op, Origin, Type, Types, Value, ValueKind, eval,
 };
 
 /// What a module was written in.
@@ -40,6 +40,8 @@ pub struct Module {
     pub layouts: Layouts,
     pub constants: Constants,
     pub globals: IdVec<GlobalId, Global>,
+    /// These are options for writing, and the text form does not hold them.
+    pub combined_samplers: Vec<CombinedSampler>,
     pub functions: IdVec<FunctionId, Function>,
     pub entry_points: Vec<EntryPoint>,
     /// Runs before each entry point, to give globals the first values that are not constant.

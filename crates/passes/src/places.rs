@@ -128,6 +128,9 @@ pub(crate) fn replace_globals(module: &mut Module, successors: &Successors) {
             *operand = new_ids[id].map_or(nothing, Value::from);
         }
     }
+    module.combined_samplers.retain_mut(|pair| {
+        new_ids[pair.texture].zip(new_ids[pair.sampler]).map(|ids| (pair.texture, pair.sampler) = ids).is_some()
+    });
     for entry in &mut module.entry_points {
         let heirs = |id| successors.get(id).map_or(std::slice::from_ref(id), Vec::as_slice);
         let mut seen = FxHashSet::default();

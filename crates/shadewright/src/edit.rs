@@ -1,7 +1,7 @@
 //! Changing the numbers and names of a module's interface. A change that is refused leaves the module as it was.
 
 use shadewright_base::{Symbol, limits};
-use shadewright_ir::{Global, Io};
+use shadewright_ir::{CombinedSampler, Global, Image, Io, TypeKind};
 
 use crate::interface::Item;
 use crate::{Diagnostic, Error, ItemId, Module};
@@ -52,12 +52,7 @@ impl Module {
     /// If the name is empty, is longer than 1024 bytes or has a control character; or if an entry point would have no
     /// name, or that of another of its stage.
     pub fn set_name(&mut self, item: ItemId, name: Option<&str>) -> Result<(), Error> {
-        let is_valid = |name: &str| (1..=limits::TOKEN_BYTES).contains(&name.len()) && !name.contains(char::is_control);
-        if !name.is_none_or(is_valid) {
-            let most = limits::TOKEN_BYTES;
-            return Err(self.refusal(&format!("a name must have 1 to {most} bytes, and no control character")));
-        }
-        let name = name.map(|name| self.ir.names.intern(name));
+        let name = self.symbol(name)?;
         let (globals, structs) = (&mut self.ir.globals, &mut self.ir.types.structs);
         match item.0 {
             Item::EntryPoint(index) if index < self.ir.entry_points.len() => return self.rename_entry(index, name),
@@ -69,6 +64,44 @@ impl Module {
             _ => return Err(self.refusal("the item is not of this module")),
         }
         Ok(())
+    }
+
+    /// Chooses the name and the binding of the combined sampler that OpenGL gets for a texture and a sampler that are
+    /// used together. By default it is named `texture_sampler`, and a texture's first pair has that texture's binding.
+    ///
+    /// # Errors
+    ///
+    /// If the items are not a texture and a sampler, or if [`set_name`](Self::set_name) would refuse the name.
+    pub fn set_combined_sampler(
+        &mut self,
+        texture: ItemId,
+        sampler: ItemId,
+        name: Option<&str>,
+        binding: Option<u32>,
+    ) -> Result<(), Error> {
+        let types = &self.ir.types;
+        let handle = |item: ItemId| match item.0 {
+            Item::Variable(id) => Some((id, types.kind(types.innermost(self.ir.globals.get(id)?.ty)))),
+            _ => None,
+        };
+        let (Some((texture, TypeKind::Image(Image { storage: false, .. }))), Some((sampler, TypeKind::Sampler { .. }))) =
+            (handle(texture), handle(sampler))
+        else {
+            return Err(self.refusal("only a texture and a sampler of this module can be combined"));
+        };
+        let name = self.symbol(name)?;
+        self.ir.combined_samplers.retain(|pair| (pair.texture, pair.sampler) != (texture, sampler));
+        self.ir.combined_samplers.push(CombinedSampler { texture, sampler, name, binding });
+        Ok(())
+    }
+
+    fn symbol(&mut self, name: Option<&str>) -> Result<Option<Symbol>, Error> {
+        let is_valid = |name: &str| (1..=limits::TOKEN_BYTES).contains(&name.len()) && !name.contains(char::is_control);
+        if !name.is_none_or(is_valid) {
+            let most = limits::TOKEN_BYTES;
+            return Err(self.refusal(&format!("a name must have 1 to {most} bytes, and no control character")));
+        }
+        Ok(name.map(|name| self.ir.names.intern(name)))
     }
 
     fn rename_entry(&mut self, index: usize, name: Option<Symbol>) -> Result<(), Error> {

@@ -1,6 +1,7 @@
 //! Brings barriers and atomics into the forms that GLSL has plain functions for. Each then orders at least as much.
 
-use shadewright_ir::{Builder, InstId, Memory, Module, Op, Scalar, Stage, Type, Value, scope, semantics};
+use shadewright_base::Id;
+use shadewright_ir::{Builder, Function, InstId, Memory, Module, Op, Scalar, Stage, Type, Value, scope, semantics};
 use shadewright_passes::TooLarge;
 use shadewright_passes::tools::{Outcome, locate, operands_of, rewrite, set_operand};
 
@@ -47,7 +48,7 @@ fn fence(builder: &mut Builder<'_>, stage: Stage, memory: u32, bits: u32) {
     let kinds: Vec<u32> = kinds.iter().copied().filter(|kind| bits & kind != 0).collect();
     if kinds.len() > 1 {
         let memory = if memory == scope::WORKGROUP && stage.has_workgroups() { memory } else { scope::DEVICE };
-        let all = KINDS.iter().sum::<u32>() | semantics::COUNTER;
+        let all: u32 = KINDS.iter().sum();
         push(builder, Op::MemoryBarrier, &[memory, all | semantics::ACQUIRE_RELEASE]);
     } else if let Some(kind) = kinds.first() {
         push(builder, Op::MemoryBarrier, &[scope::DEVICE, kind | semantics::ACQUIRE_RELEASE]);
@@ -83,4 +84,34 @@ fn atomic(builder: &mut Builder<'_>, id: InstId) -> Outcome {
             Outcome::Keep
         }
     }
+}
+
+/// GLSL begins and ends an interlock only at the top of `main`. One that is anywhere else is widened to the whole shader.
+pub(super) fn widen_interlock(module: &mut Module) -> Result<(), TooLarge> {
+    if !module.may_use(Op::BeginInterlock) {
+        return Ok(());
+    }
+    let main = module.entry_points[0].function;
+    let Function { name, span, body, .. } = module.functions[main];
+    let is_interlock = |module: &Module, id: InstId| matches!(module[id].op, Op::BeginInterlock | Op::EndInterlock);
+    let code = module.functions.iter().flat_map(|function| module.walk(function.body));
+    let all: Vec<InstId> = code.filter(|&id| is_interlock(module, id)).collect();
+    let mut before_end = module.walk(body).take_while(|id| Some(id) != all.last());
+    if all.is_empty()
+        || all.len() == 2
+            && all.iter().all(|id| module.regions[body].contains(id))
+            && before_end.all(|id| module[id].op != Op::Return)
+    {
+        return Ok(());
+    }
+    drop(before_end);
+    rewrite(module, |builder, id| if is_interlock(builder.module, id) { Outcome::Handled } else { Outcome::Keep })?;
+    let mut builder = Builder::new(module);
+    let open = builder.open();
+    for (op, immediate) in [(Op::BeginInterlock, 0), (Op::Call, main.index() as u32), (Op::EndInterlock, 0)] {
+        builder.push(op, Type::VOID, &[], immediate);
+    }
+    let body = builder.close(open);
+    module.entry_points[0].function = module.functions.push(Function { body, ..Function::new(name, span, Type::VOID) });
+    Ok(())
 }

@@ -62,8 +62,10 @@ fn run_passes(
         passes::separate_block_types(module)?;
         builtins::declare_as_glsl_does(module, aim.dialect.stage)?;
         stage_io::qualify(module, aim);
+        stage_io::drop_modes_of_other_stage(module, diagnostics);
         images::suit_uses(module, aim)?;
         memory::use_plain_functions(module, aim.dialect.stage)?;
+        memory::widen_interlock(module)?;
     }
     match aim.dialect.api {
         Api::Vulkan => for_vulkan(module, diagnostics)?,

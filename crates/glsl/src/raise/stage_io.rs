@@ -1,6 +1,7 @@
 //! Qualifies and names the variables between stages, so that OpenGL's linker pairs them as their own language would.
 
-use shadewright_ir::{IoFlags, Language, Module, Scalar, Space, Stage, Type, Types};
+use shadewright_base::{Diagnostic, Diagnostics};
+use shadewright_ir::{IoFlags, Language, Modes, Module, Scalar, Space, Stage, Type, Types};
 
 use super::{Aim, is_from};
 
@@ -33,6 +34,29 @@ pub(super) fn qualify(module: &mut Module, aim: &Aim) {
         } else if global.io.flags.contains(IoFlags::SAMPLE) {
             global.io.flags -= IoFlags::CENTROID;
         }
+    }
+}
+
+/// SPIR-V lets either stage of tessellation state the modes of both.
+pub(super) fn drop_modes_of_other_stage(module: &mut Module, diagnostics: &mut Diagnostics) {
+    let entry = &mut module.entry_points[0];
+    let of_evaluation = Modes::POINT_MODE
+        | Modes::CLOCKWISE
+        | Modes::COUNTERCLOCKWISE
+        | Modes::EQUAL_SPACING
+        | Modes::FRACTIONAL_EVEN_SPACING
+        | Modes::FRACTIONAL_ODD_SPACING;
+    let (is_lost, what) = match entry.stage {
+        Stage::TessControl => {
+            let is_stated = entry.input_primitive.take().is_some() || entry.modes.intersects(of_evaluation);
+            entry.modes -= of_evaluation;
+            (is_stated, "evaluation shader states the kind, spacing and winding of primitives")
+        }
+        Stage::TessEvaluation => (entry.output_vertices.take().is_some(), "control shader states the size of a patch"),
+        _ => return,
+    };
+    if is_lost {
+        diagnostics.push(Diagnostic::warning(entry.span, format!("in GLSL only the {what}, so this one does not")));
     }
 }
 

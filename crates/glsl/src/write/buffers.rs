@@ -194,6 +194,7 @@ impl Writer<'_> {
             self.memory_qualifiers(member.memory - memory);
             self.member_declarator(global, block, index);
         }
+        self.put_member_if_empty(block);
         self.put("}");
     }
 }

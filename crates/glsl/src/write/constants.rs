@@ -71,6 +71,7 @@ impl Writer<'_> {
                 let in_a_line = if element.is_scalar() { SCALARS_IN_A_LINE as usize } else { 1 };
                 self.long_list(parts, in_a_line, print);
             }
+            None if types.part_count(ty) == Some(0) => self.put("0"),
             None => self.list(parts, print),
         }
         self.put(")");

@@ -76,7 +76,16 @@ impl Writer<'_> {
             self.declarator(member.ty, member.flags.precision(), &name);
             self.put(";\n");
         }
+        self.put_member_if_empty(id);
         self.put("};\n");
+    }
+
+    /// GLSL has no empty structs or blocks.
+    pub(super) fn put_member_if_empty(&mut self, id: StructId) {
+        if self.module.types.structs[id].members.is_empty() {
+            let name = self.own_name("unused");
+            put!(self, "    int {};\n", self.page.names.text(name));
+        }
     }
 
     /// Defines the references that have been declared, and any that those lead to.

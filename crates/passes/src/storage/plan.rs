@@ -293,6 +293,10 @@ impl Fitter<'_> {
             let value = Member::new(Some(self.module.names.intern("value")), span, source.ty);
             self.place(&mut draft, source, &Member { flags: full_precision(self.module), ..value }, 0..room, setting)?
         };
+        // In some targets, an empty struct takes up room.
+        if draft.members.is_empty() && !is_block {
+            return None;
+        }
         let layout = self.close(&mut draft, source, stride)?;
         if id.is_some_and(|id| self.stays(id, &way, &draft, layout.padded_size)) {
             return self.stored(source.ty, layout, Way::Same);

@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 use shadewright_base::{Diagnostic, Diagnostics};
-use shadewright_ir::{Builder, Dim, Global, GlobalId, Image, InstId, Module, Op, Type, TypeKind, Types, Value};
+use shadewright_ir::{
+    Builder, CombinedSampler, Dim, Global, GlobalId, Image, InstId, Module, Op, Type, TypeKind, Types, Value,
+};
 
 use crate::flags::with_flags;
 use crate::handles::bind_handle_parameters;
@@ -124,14 +126,29 @@ impl Pairs {
             return known;
         }
         let old = module.globals[pair.texture].clone();
+        let is_this = |it: &&CombinedSampler| {
+            it.texture == pair.texture && pair.sampler.as_ref().is_some_and(|own| own.0 == it.sampler)
+        };
+        let chosen = module.combined_samplers.iter().find(is_this).copied();
         let name = pair.sampler.as_ref().map_or(old.name, |(sampler, indices)| {
-            let both = format!("{}_{}", spell(module, old.name), spell(module, module.globals[*sampler].name));
-            self.namer.name(module, &indices.iter().fold(both, |name, index| format!("{name}_{index}")))
+            let stem = match chosen.and_then(|chosen| chosen.name) {
+                Some(name) => module.names[name].to_owned(),
+                None => format!("{}_{}", spell(module, old.name), spell(module, module.globals[*sampler].name)),
+            };
+            let name = indices.iter().fold(stem, |name, index| format!("{name}_{index}"));
+            // The texture and the sampler are going away, so the host may choose the name of either.
+            let is_vacated =
+                [old.name, module.globals[*sampler].name].iter().flatten().any(|&own| module.names[own] == *name);
+            if is_vacated { Some(module.names.intern(&name)) } else { self.namer.name(module, &name) }
         });
         let ty = with_innermost(&mut module.types, old.ty, pair.ty);
         let heirs = self.successors.entry(pair.texture).or_default();
-        let binding = old.binding.filter(|_| heirs.is_empty());
-        let combined = module.globals.push(Global { name, ty, binding, attachment: None, ..old });
+        let (set, binding) =
+            chosen.and_then(|it| it.binding).map_or((old.set, old.binding), |binding| (None, Some(binding)));
+        let is_free =
+            heirs.iter().all(|&heir| (module.globals[heir].set, module.globals[heir].binding) != (set, binding));
+        let binding = binding.filter(|_| is_free);
+        let combined = module.globals.push(Global { name, ty, set, binding, attachment: None, ..old });
         heirs.push(combined);
         self.known.insert(pair, combined);
         combined
