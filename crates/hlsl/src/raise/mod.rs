@@ -7,7 +7,7 @@ mod bytes;
 mod control;
 
 use shadewright_base::Diagnostics;
-use shadewright_ir::{ImageOperands, Memory, Modes, Module, Op, Scalar, Scan, Space, Stage};
+use shadewright_ir::{Flags, ImageOperands, Memory, Modes, Module, Op, Scalar, Scan, Space, Stage};
 use shadewright_passes::{self as passes, Operation, Reach, Stop};
 
 pub use self::buffers::Buffers;
@@ -23,10 +23,12 @@ fn run_passes(module: &mut Module, options: &WriteOptions, diagnostics: &mut Dia
     refuse_entry_points(module, diagnostics);
     Stop::if_refused(diagnostics)?;
     passes::spell_out_guarantees(module)?;
+    passes::freeze_specialization(module);
+    clear_shared_memory_by_code(module);
+    passes::spell_out_guarantees(module)?;
     let knows_starts = builtins::choose_counting(module, options.model);
     passes::prepare_for_vulkan(module, diagnostics)?;
     bind_push_constants(module);
-    passes::freeze_specialization(module);
 
     let has_read_only_views = options.has_read_only_views(module);
     passes::read_as_textures(module, |global, _| has_read_only_views && global.memory.contains(Memory::READ_ONLY))?;
@@ -67,6 +69,15 @@ fn refuse_entry_points(module: &Module, diagnostics: &mut Diagnostics) {
             diagnostics.error(entry.span, "in HLSL, the centers of pixels are not integers");
         } else if entry.modes.contains(Modes::POST_DEPTH_COVERAGE) {
             diagnostics.error(entry.span, "HLSL cannot ask for the coverage after the depth test");
+        }
+    }
+}
+
+/// HLSL gives shared memory no first value.
+fn clear_shared_memory_by_code(module: &mut Module) {
+    for global in module.globals.iter_mut().filter(|global| global.space == Space::Workgroup) {
+        if global.initializer.take().is_some() {
+            global.flags |= Flags::ZEROED;
         }
     }
 }

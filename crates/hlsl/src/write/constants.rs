@@ -62,7 +62,11 @@ impl Writer<'_> {
             (_, None, Some(constant)) => return self.constant(constant),
             _ => self.static_constant(self.text_or(wanted, "constant"), inst.ty, |this| match default {
                 Some(constant) => this.initializer(constant.into()),
-                None => this.error("this constant has no value unless it is specialized, and HLSL specializes nothing"),
+                // What has an undefined part does not fold.
+                None if inst.op == Op::Construct && !inst.ty.is_numeric() => {
+                    this.braces(inst.ty, module.operands_of(id).iter().copied())
+                }
+                None => _ = this.operation(id),
             }),
         };
         self.page.values[id] = Some(name);

@@ -125,8 +125,7 @@ impl Writer<'_> {
 
     pub(super) fn cast(&mut self, ty: Type, print: impl FnOnce(&mut Self) -> Precedence) -> Precedence {
         self.put("(");
-        self.base_type(ty);
-        self.array_sizes(ty);
+        self.type_name(ty);
         self.put(")");
         self.bound(Postfix, print);
         Prefix

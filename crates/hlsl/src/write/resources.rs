@@ -55,13 +55,9 @@ impl Writer<'_> {
     }
 
     fn plain_variable(&mut self, global: &Global, name: Name) {
-        let is_shared = global.space == Space::Workgroup;
-        self.put(if is_shared { "groupshared " } else { "static " });
+        self.put(if global.space == Space::Workgroup { "groupshared " } else { "static " });
         self.declarator(global.ty, global.flags, name);
         if let Some(value) = global.initializer {
-            if is_shared {
-                self.error("HLSL gives shared memory no first value");
-            }
             self.put(" = ");
             self.initializer(value);
         }
