@@ -70,6 +70,8 @@ bitflags::bitflags! {
         const NON_UNIFORM = 1 << 4;
         /// The instruction is in the module's prelude.
         const PRELUDE = 1 << 5;
+        /// A specialization constant to which the source gave no default, so that the host must set it.
+        const REQUIRED = 1 << 10;
         /// The operation has WGSL's result where it would have none. An integer `div` by zero, or one that overflows,
         /// gives the first operand, and such a `rem` zero. A shift takes its count modulo the width. `convert` from a
         /// float to an integer saturates. `extract_bits` and `insert_bits` clamp their range to the width. `clamp` is

@@ -193,8 +193,7 @@ impl Window {
         let bits = builder.emit(Op::Bitcast, Type::U32, &[halves]);
         let [bits, mask] = [bits, ones].map(|value| word(builder, Op::ShiftLeft, value, shift));
         let kept = builder.emit(Op::BitNot, Type::U32, &[mask]);
-        let is_shared = builder.type_of(pointer).space() == Some(Space::Workgroup);
-        let (scope, relaxed) = (builder.u32(if is_shared { scope::WORKGROUP } else { scope::DEVICE }), builder.u32(0));
+        let (scope, relaxed) = (builder.u32(scope::DEVICE), builder.u32(0));
         builder.push(Op::AtomicAnd, Type::U32, &[pointer, kept, scope, relaxed], 0);
         builder.push(Op::AtomicOr, Type::U32, &[pointer, bits, scope, relaxed], 0);
     }

@@ -114,7 +114,12 @@ fn for_opengl(
     diagnostics: &mut Diagnostics,
 ) -> Result<(), Stop> {
     let version = aim.dialect.version;
+    passes::report_unset_constants(module, diagnostics);
     passes::freeze_specialization(module);
+    // A source that demotes by an extension of GLSL keeps that.
+    if aim.is_foreign {
+        passes::defer_demotes(module)?;
+    }
     match blocks {
         UniformBlocks::Flattened => passes::flatten_blocks(module, diagnostics)?,
         UniformBlocks::Keep if has_blocks(module, version) => {

@@ -23,9 +23,9 @@ fn run_passes(module: &mut Module, options: &WriteOptions, diagnostics: &mut Dia
     refuse_entry_points(module, diagnostics);
     Stop::if_refused(diagnostics)?;
     passes::spell_out_guarantees(module)?;
+    passes::report_unset_constants(module, diagnostics);
     passes::freeze_specialization(module);
     clear_shared_memory_by_code(module);
-    passes::spell_out_guarantees(module)?;
     let knows_starts = builtins::choose_counting(module, options.model);
     passes::prepare_for_vulkan(module, diagnostics)?;
     bind_push_constants(module);

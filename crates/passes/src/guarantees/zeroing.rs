@@ -64,7 +64,7 @@ fn clear_at_start(module: &mut Module, entry: usize, size: [Value; 3], globals: 
     let body = builder.open();
     let index = builder.load(input.into());
     let index = builder.convert(index, Scalar::U32);
-    let count = size[1..].iter().fold(size[0], |count, &extent| builder.emit(Op::Mul, Type::U32, &[count, extent]));
+    let count = product(&mut builder, &size);
     let mut clearing = Clearing { builder, index, count, small: Vec::new() };
     globals.iter().try_for_each(|&global| clearing.clear(global.into()))?;
     let mut builder = clearing.finish();
@@ -75,6 +75,13 @@ fn clear_at_start(module: &mut Module, entry: usize, size: [Value; 3], globals: 
     (0..rest.len()).for_each(|position| builder.append(builder.module.regions[rest][position]));
     builder.module.functions[function].body = builder.close(body);
     Ok(())
+}
+
+fn product(builder: &mut Builder<'_>, factors: &[Value]) -> Value {
+    factors[1..].iter().fold(factors[0], |product, &factor| match builder.module.as_u32(factor) {
+        Some(1) => product,
+        _ => builder.emit(Op::Mul, Type::U32, &[product, factor]),
+    })
 }
 
 struct Clearing<'m> {
@@ -130,8 +137,7 @@ impl<'m> Clearing<'m> {
             });
             ty = element;
         }
-        let total =
-            lengths[1..].iter().fold(lengths[0], |total, &it| self.builder.emit(Op::Mul, Type::U32, &[total, it]));
+        let total = product(&mut self.builder, &lengths);
         let known = self.builder.module.as_u32(total).zip(self.builder.module.as_u32(self.count));
         if known.is_some_and(|(total, count)| total <= count) {
             let is_inside = self.builder.emit(Op::Less, Type::BOOL, &[self.index, total]);

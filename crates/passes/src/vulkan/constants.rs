@@ -1,6 +1,16 @@
 //! Specialization constants, for targets in which nothing is specialized.
 
-use shadewright_ir::{Module, Op, Value};
+use shadewright_base::{Diagnostic, Diagnostics};
+use shadewright_ir::{Flags, Module, Op, Value};
+
+/// Warns of the constants that only a host could have given a value, before they are frozen.
+pub fn report_unset_constants(module: &Module, diagnostics: &mut Diagnostics) {
+    for &id in module.prelude().iter().filter(|&&id| module[id].flags.contains(Flags::REQUIRED)) {
+        let value = if module[id].ty.component().is_some_and(|scalar| scalar.is_integer()) { "one" } else { "zero" };
+        let message = format!("this override has no default and the target cannot set it, so it is {value}");
+        diagnostics.push(Diagnostic::warning(module.origins[id].span, message).help("fix it with `--override`"));
+    }
+}
 
 /// Makes each specialization constant, and all that is computed from them, a named constant with its default value.
 pub fn freeze_specialization(module: &mut Module) {

@@ -10,6 +10,7 @@ mod declare;
 mod expr;
 mod index;
 mod names;
+mod sizes;
 mod statements;
 
 use expr::{Operand, Term};
@@ -54,10 +55,12 @@ pub(super) fn lower(
         functions: IdVec::default(),
         body: None,
         needs_setup: false,
+        ordered_memory: 0,
         is_evaluated: true,
         results: FxHashMap::default(),
         conversions: FxHashMap::default(),
         defaults: FxHashMap::default(),
+        sizes: FxHashMap::default(),
         effects: FxHashMap::default(),
         collectives: Collectives::default(),
         member_uses: index.is_some().then(Vec::new),
@@ -87,6 +90,8 @@ struct Lowerer<'a> {
     body: Option<declare::Body>,
     /// Whether a variable gets its first value from code, which stands in the outermost region.
     needs_setup: bool,
+    /// The semantics of all barriers together.
+    ordered_memory: u32,
     /// False after a constant that settles `&&` or `||`, where no value is in error.
     is_evaluated: bool,
     /// Whether any parameter can be a pointer. If not, nothing can alias.
@@ -97,6 +102,8 @@ struct Lowerer<'a> {
     conversions: FxHashMap<(Const, Ty), Const>,
     /// What the override expressions outside the prelude come to if nothing is specialized.
     defaults: FxHashMap<Value, Const>,
+    /// What stands in the prelude for each override that is a size.
+    sizes: FxHashMap<Value, Value>,
     /// For each variable that is passed by its pointer, what each function does to it.
     effects: FxHashMap<GlobalId, IdVec<FunctionId, aliasing::Effects>>,
     collectives: Collectives,

@@ -4,7 +4,7 @@ use shadewright_base::{Diagnostic, IdVec, Span, Symbol, closest, limits};
 use shadewright_ir::{Format, FunctionId, GlobalId, Image, Length, Op, Scalar, Type};
 
 use super::Lowerer;
-use super::expr::{Operand, Phase};
+use super::expr::Operand;
 use crate::language::{self, Access, AddressSpace, Extensions, Generator, TexelFormat, Texture};
 use crate::read::order::Order;
 use crate::read::syntax::tree::{ExprId, ExprKind};
@@ -222,45 +222,6 @@ impl<'a> Lowerer<'a> {
         let (space, access) = self.space(arguments[0], arguments.get(2).copied())?;
         let pointer = Pointer { store: self.ty(arguments[1])?, space, access };
         self.check_memory(pointer, self.span(arguments[1])).map(|()| pointer)
-    }
-
-    /// The size of an array, a buffer or a workgroup, as an integer that is constant or in the prelude.
-    pub(super) fn size(&mut self, size: Operand, span: Span) -> Option<Operand> {
-        if !size.ty.is_integer() {
-            return self.error(span, format!("a size is an `i32` or a `u32`, not {}", self.type_name(size.ty)));
-        }
-        if size.phase == Phase::Runtime {
-            return self.error(span, "a size is a constant expression or an override expression");
-        }
-        let size = self.specializable(size, span)?;
-        match self.builder.module.default_value(size.value).and_then(|it| self.builder.module.as_number(it.into())) {
-            Some(number) if number.integer() <= 0 => {
-                self.error(span, format!("a size is greater than zero, and this is {}", number.integer()))
-            }
-            _ => Some(size),
-        }
-    }
-
-    fn length(&mut self, count: ExprId) -> Option<Length> {
-        // Even where nothing else is evaluated, a type must be known.
-        let was_evaluated = std::mem::replace(&mut self.is_evaluated, true);
-        let size = self.value(count);
-        self.is_evaluated = was_evaluated;
-        let size = self.size(size?, self.span(count))?;
-        match (self.builder.module.as_u32(size.value), size.value.as_inst()) {
-            // A fixed override is a constant in the IR, but only a workgroup variable may be sized by it.
-            (Some(count), _) if size.phase == Phase::Const => Some(Length::Fixed(count)),
-            (_, Some(id)) if self.builder.module[id].flags.contains(shadewright_ir::Flags::PRELUDE) => {
-                Some(Length::Specialized(id))
-            }
-            (Some(count), _) => {
-                let bare = self.builder.u32(count);
-                let id = self.builder.create(Op::Let, Type::U32, &[bare], 0);
-                self.builder.module.add_to_prelude(id);
-                Some(Length::Specialized(id))
-            }
-            _ => self.error(self.span(count), "a size must fit in 32 bits"),
-        }
     }
 
     pub(super) fn array(&mut self, element: Ty, length: Length, span: Span) -> Option<Ty> {

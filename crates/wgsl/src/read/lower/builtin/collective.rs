@@ -64,6 +64,7 @@ impl Lowerer<'_> {
 
     pub(super) fn barrier(&mut self, memory: u32, call: &Call<'_>) -> Option<Operand> {
         self.count_arguments(call, 0)?;
+        self.ordered_memory |= memory;
         let barrier = self.wait(memory);
         self.collective(Role::Barrier, call, barrier)
     }
@@ -76,7 +77,7 @@ impl Lowerer<'_> {
         let result = match self.types.kind(pointer.store) {
             Some(Kind::Atomic(scalar)) => {
                 self.touch(operands[0].value, Effects::READS);
-                let operands = [operands[0].value, self.builder.u32(scope::WORKGROUP), self.builder.u32(0)];
+                let operands = [operands[0].value, self.builder.u32(scope::DEVICE), self.builder.u32(0)];
                 self.run(Op::AtomicLoad, Type::scalar(scalar), &operands, 0)
             }
             _ => self.load(Place::at(operands[0].value, pointer), call.span)?,

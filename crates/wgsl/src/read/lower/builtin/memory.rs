@@ -3,7 +3,6 @@
 use shadewright_ir::{Length, Op, Stage, Type, Value, scope};
 use smallvec::SmallVec;
 
-use crate::language::AddressSpace;
 use crate::read::lower::Lowerer;
 use crate::read::lower::aliasing::Effects;
 use crate::read::lower::expr::{Call, Operand};
@@ -25,7 +24,7 @@ impl Lowerer<'_> {
         };
         self.count_arguments(call, count)?;
         let pointer = self.types.as_pointer(operands[0].ty);
-        let Some((Some(Kind::Atomic(scalar)), space)) = pointer.map(|it| (self.types.kind(it.store), it.space)) else {
+        let Some(Kind::Atomic(scalar)) = pointer.and_then(|pointer| self.types.kind(pointer.store)) else {
             return self
                 .report(self.overload_error(call, operands).note("its first argument is a pointer to an atomic"));
         };
@@ -46,10 +45,7 @@ impl Lowerer<'_> {
         self.bar_stages(&[Stage::Vertex], self.span(call.name));
         let mut values: SmallVec<[Value; 6]> = operands.iter().map(|operand| operand.value).collect();
         let relaxed = self.builder.u32(0);
-        values.extend([
-            self.builder.u32(if space == AddressSpace::Workgroup { scope::WORKGROUP } else { scope::DEVICE }),
-            relaxed,
-        ]);
+        values.extend([self.builder.u32(scope::DEVICE), relaxed]);
         if op != Op::AtomicCompareExchange {
             return Some(self.run(op, if op == Op::AtomicStore { Ty::VOID } else { ty }, &values, 0));
         }

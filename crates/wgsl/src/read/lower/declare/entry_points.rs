@@ -65,8 +65,7 @@ impl Lowerer<'_> {
         let (mut extents, mut ty) = ([self.builder.u32(1); 3], Ty::from(Type::scalar(ABSTRACT_INT)));
         let mut sizes = Vec::new();
         for &argument in &self.tree.expr_lists[attribute.arguments] {
-            let (size, span) = (self.value(argument)?, self.span(argument));
-            let size = self.size(size, span)?;
+            let (size, span) = (self.size(argument)?, self.span(argument));
             ty = if self.types.converts(ty, size.ty) { size.ty } else { ty };
             sizes.push((size, span));
         }
@@ -84,8 +83,7 @@ impl Lowerer<'_> {
         let attribute = find(attributes, AttributeKind::SubgroupSize)?;
         self.require(Extensions::SUBGROUP_SIZE_CONTROL, attribute.span)?;
         let argument = self.tree.expr_lists[attribute.arguments][0];
-        let size = self.value(argument)?;
-        let size = self.size(size, self.span(argument))?;
+        let size = self.size(argument)?;
         if self.known_number(size).is_some_and(|number| !number.bits.is_power_of_two()) {
             return self.error(self.span(argument), "the size of a subgroup is a power of two");
         }

@@ -42,6 +42,7 @@ impl Lowerer<'_> {
         // They were made in order of dependency.
         module.entry_points.sort_by_key(|entry| entry.span.start);
         self.finish_overrides();
+        self.make_coherent();
     }
 
     fn declaration(&mut self, declaration: &Declaration) -> Option<Meaning> {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use shadewright_base::{Diagnostic, Span, closest};
-use shadewright_ir::{Flags, InstId, Number, Op, Scalar, Space};
+use shadewright_ir::{Flags, InstId, Number, Op, Scalar, Space, Type};
 
 use super::attributes::find;
 use crate::read::lower::Lowerer;
@@ -10,6 +10,7 @@ use crate::read::lower::expr::{Operand, Phase};
 use crate::read::lower::names::Meaning;
 use crate::read::syntax::literal;
 use crate::read::syntax::tree::{Attribute, AttributeKind, DeclarationKind, Name, Variable};
+use crate::read::types::Ty;
 
 pub(in crate::read::lower) struct Overrides<'a> {
     /// What the caller has fixed, by name or by id.
@@ -73,11 +74,7 @@ impl Lowerer<'_> {
             );
         }
         let fixed = self.overrides.take(&self.builder.module.names[name.symbol], id);
-        // A value that is replaced cannot be in error, unless it is constant.
-        self.is_evaluated = fixed.is_none() || self.overrides.fixed.len() == 1;
-        let declared = self.type_and_value(variable);
-        self.is_evaluated = true;
-        let (ty, value) = declared?;
+        let (ty, value) = self.type_and_value(variable)?;
         let Some(scalar) = ty.plain().component().filter(|_| ty.plain().is_scalar()) else {
             return self.error(name.span, format!("an override is a scalar, not {}", self.type_name(ty)));
         };
@@ -91,23 +88,27 @@ impl Lowerer<'_> {
             (_, Some(operand)) if operand.phase != Phase::Const && self.known(operand).is_none() => {
                 return Some(self.derived(name, operand, id.is_some()));
             }
-            // With no default, the host must set it. One is a value that suits a size and a divisor alike.
-            (_, default) => {
-                let default = default.unwrap_or_else(|| self.filled(ty.plain(), scalar.is_integer().into()));
-                return self.specialization_constant(name, default, id);
-            }
+            (_, default) => return self.specialization_constant(name, ty.plain(), default, id),
         };
         let value = self.builder.name_value(name.symbol, value, Flags::empty(), true);
         Some(Meaning::Value(Operand { ty, value, phase: Phase::Override }))
     }
 
-    fn specialization_constant(&mut self, name: Name, default: Operand, id: Option<u32>) -> Option<Meaning> {
-        let (ty, default) = (default.ty, self.known(default)?);
-        let inst = self.builder.create(Op::SpecConstant, ty.plain(), &[default.into()], id.unwrap_or(0));
+    fn specialization_constant(
+        &mut self,
+        name: Name,
+        ty: Type,
+        stated: Option<Operand>,
+        id: Option<u32>,
+    ) -> Option<Meaning> {
+        // The IR needs some default. One is a value that suits a size and a divisor alike.
+        let default = stated.unwrap_or_else(|| self.filled(ty, Ty::from(ty).is_integer().into()));
+        let inst = self.builder.create(Op::SpecConstant, ty, &[self.known(default)?.into()], id.unwrap_or(0));
+        self.builder.module.insts[inst].flags.set(Flags::REQUIRED, stated.is_none());
         self.builder.module.origins[inst].name = Some(name.symbol);
         self.builder.module.add_to_prelude(inst);
         self.overrides.unnumbered.extend(id.is_none().then_some((name.span, inst)));
-        Some(Meaning::Value(Operand { ty, value: inst.into(), phase: Phase::Override }))
+        Some(Meaning::Value(Operand { ty: ty.into(), value: inst.into(), phase: Phase::Override }))
     }
 
     /// No target has a constant that the host may set and that otherwise follows other such constants.

@@ -306,7 +306,8 @@ impl Lowerer<'_> {
             (ty != Ty::VOID).then_some(())?;
             let attributes = &self.tree.attributes[syntax.result_attributes];
             self.allow(attributes, &IO_ATTRIBUTES, "a result");
-            let whole = Item { name: None, span: self.span(result), ty, io: self.stage_io(attributes, ty)? };
+            let name = Some(self.builder.module.names.intern("result"));
+            let whole = Item { name, span: self.span(result), ty, io: self.stage_io(attributes, ty)? };
             items = self.items(whole, (entry.stage, Space::Output), &mut Taken::default())?;
         }
         if entry.stage == Stage::Vertex && items.iter().all(|item| item.io.builtin != Some(BuiltinValue::Position)) {

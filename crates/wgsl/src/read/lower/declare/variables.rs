@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use shadewright_base::{Diagnostic, Interner, Span, Symbol};
-use shadewright_ir::{self as ir, Flags, FunctionId, Global, GlobalId, Space, Type};
+use shadewright_ir::{self as ir, Flags, FunctionId, Global, GlobalId, Memory, Space, Type, semantics};
 
 use super::functions::Use;
 use crate::language::{Access, AddressSpace};
@@ -150,6 +150,24 @@ impl Lowerer<'_> {
         }
         global.layout = Some(self.layout(global.ty, global.span)?);
         Some(())
+    }
+
+    /// A barrier makes writes visible only in memory that is coherent.
+    pub(super) fn make_coherent(&mut self) {
+        let module = &mut *self.builder.module;
+        let is_shared = |pointer: Type, memory: Memory| {
+            let kind = match pointer.space() {
+                Some(Space::Storage) => semantics::BUFFER,
+                _ if module.types.as_image(pointer.pointee()).is_some_and(|image| image.storage) => semantics::IMAGE,
+                _ => 0,
+            };
+            self.ordered_memory & kind != 0 && memory.is_empty()
+        };
+        for global in module.globals.iter_mut().filter(|it| is_shared(it.ty.pointer(it.space), it.memory)) {
+            global.memory = Memory::COHERENT;
+        }
+        let params = module.functions.iter_mut().flat_map(|function| &mut function.params);
+        params.filter(|it| is_shared(module.insts[it.inst].ty, it.memory)).for_each(|it| it.memory = Memory::COHERENT);
     }
 
     /// Gives a private variable its first value: in its declaration or, if that takes code, before the entry point.

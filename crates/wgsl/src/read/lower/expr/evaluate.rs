@@ -1,6 +1,5 @@
 //! Applies operations, at the earliest phase that their operands allow, and judges what constants come to.
 
-use shadewright_base::{Diagnostic, Span};
 use shadewright_ir::eval::{self, Fault};
 use shadewright_ir::{Const, ConstKind, Constants, Flags, Number, Op, Type, Value};
 use smallvec::SmallVec;
@@ -85,19 +84,6 @@ impl Lowerer<'_> {
     /// What an override expression comes to if nothing is specialized.
     pub(in crate::read::lower) fn default_of(&self, value: Value) -> Option<Const> {
         self.builder.module.default_value(value).or_else(|| self.defaults.get(&value).copied())
-    }
-
-    /// An override expression, for where no code can run.
-    pub(in crate::read::lower) fn specializable(&mut self, operand: Operand, span: Span) -> Option<Operand> {
-        if self.builder.module.is_specializable(operand.value) {
-            return Some(operand);
-        }
-        let warning = Diagnostic::warning(span, "this size is fixed at the default values of its overrides")
-            .note("when a size is specialized, only integer operators and `select` can work it out")
-            .help("give the overrides their values with `--override`");
-        self.diagnostics.push(warning);
-        let default = self.default_of(operand.value).or_else(|| self.error(span, "this has no default value"))?;
-        Some(Operand { value: default.into(), ..operand })
     }
 
     #[cold]
