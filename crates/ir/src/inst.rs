@@ -72,6 +72,10 @@ bitflags::bitflags! {
         const PRELUDE = 1 << 5;
         /// A specialization constant to which the source gave no default, so that the host must set it.
         const REQUIRED = 1 << 10;
+        /// A specialization constant whose source states no id, so that WebGPU's hosts set it by its name.
+        const UNNUMBERED = 1 << 11;
+        /// A texture, or a lookup in one, that was WGSL's `texture_external`. To other targets it is a plain one.
+        const EXTERNAL = 1 << 12;
         /// The operation has WGSL's result where it would have none. An integer `div` by zero, or one that overflows,
         /// gives the first operand, and such a `rem` zero. A shift takes its count modulo the width. `convert` from a
         /// float to an integer saturates. `extract_bits` and `insert_bits` clamp their range to the width. `clamp` is

@@ -1,7 +1,7 @@
 //! Blocks, and the statements that do not branch.
 
 use shadewright_base::{Diagnostic, Id, Span};
-use shadewright_ir::{Flags, Op, Stage, Type};
+use shadewright_ir::{Flags, Op, Space, Stage, Type};
 
 use super::Lowerer;
 use super::control::Behavior;
@@ -149,6 +149,15 @@ impl Lowerer<'_> {
 
     fn ignore(&mut self, value: ExprId) -> Option<()> {
         let operand = self.value(value)?;
+        // A resource that is only named is still part of the interface, so something must refer to it.
+        match operand.value.as_global().map(|id| &self.builder.module.globals[id]) {
+            Some(global) if global.space == Space::Handle => _ = self.builder.load(operand.value),
+            Some(global) if global.space.is_resource() => {
+                let first = self.builder.i32(0);
+                shadewright_passes::tools::part_of(&mut self.builder, operand.value, &[first]);
+            }
+            _ => {}
+        }
         self.concretize(operand, self.span(value)).map(drop)
     }
 

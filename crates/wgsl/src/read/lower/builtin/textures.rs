@@ -176,6 +176,9 @@ impl Lowerer<'_> {
         let op = if matches!(lookup, Lookup::Gather | Lookup::GatherCompare) { Op::Gather } else { Op::Sample };
         let size = if op == Op::Sample && is_compared { 1 } else { 4 };
         let texel = self.run(op, Type::vector(image.texel, size), &values, with.bits());
+        if texture.is_external {
+            self.flag(texel.value, Flags::EXTERNAL);
+        }
         if matches!(lookup, Lookup::Sample | Lookup::Bias | Lookup::Compare) {
             self.collective(Role::Derivative, call, texel)?;
         }
@@ -234,7 +237,7 @@ impl Lowerer<'_> {
                 (self.cast(last, Scalar::I32)?, if image.multisampled { With::SAMPLE } else { With::LOD });
             self.run(Op::Fetch, ty, &[handle, coordinate.value, last.value], with.bits())
         };
-        self.flag(texel.value, Flags::CHECKED);
+        self.flag(texel.value, if texture.is_external { Flags::CHECKED | Flags::EXTERNAL } else { Flags::CHECKED });
         match texture.access {
             Access::ReadWrite => self.collective(Role::MutableRead, call, texel),
             _ if image.depth => self.lane(texel, 0),

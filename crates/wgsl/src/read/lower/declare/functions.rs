@@ -157,6 +157,8 @@ impl Lowerer<'_> {
             self.builder.span = field.name.span;
             let inst = self.builder.create(Op::Param, in_ir, &[], 0);
             self.builder.module.origins[inst].name = Some(field.name.symbol);
+            let is_external = ty.and_then(|ty| self.types.as_texture(ty)).is_some_and(|texture| texture.is_external);
+            self.builder.module.insts[inst].flags.set(ir::Flags::EXTERNAL, is_external);
             self.builder.module.functions[id].params.push(Param { inst, passing, memory });
             ty.into_iter().for_each(|ty| self.bind_param(syntax, position, Operand::runtime(ty, inst)));
         }

@@ -106,6 +106,7 @@ impl Lowerer<'_> {
         let inst = self.builder.create(Op::SpecConstant, ty, &[self.known(default)?.into()], id.unwrap_or(0));
         self.builder.module.insts[inst].flags.set(Flags::REQUIRED, stated.is_none());
         self.builder.module.origins[inst].name = Some(name.symbol);
+        self.builder.module.insts[inst].flags.set(Flags::UNNUMBERED, id.is_none());
         self.builder.module.add_to_prelude(inst);
         self.overrides.unnumbered.extend(id.is_none().then_some((name.span, inst)));
         Some(Meaning::Value(Operand { ty: ty.into(), value: inst.into(), phase: Phase::Override }))

@@ -115,7 +115,9 @@ impl Lowerer<'_> {
             Space::Handle if self.types.as_texture(ty).is_some_and(|it| it.image.storage) => {
                 global.memory = access.in_ir()
             }
-            Space::Handle => {}
+            Space::Handle => {
+                global.flags.set(Flags::EXTERNAL, self.types.as_texture(ty).is_some_and(|it| it.is_external))
+            }
             _ => self.make_buffer(&mut global, access)?,
         }
         let is_wrapped = global.ty != in_ir;

@@ -1,0 +1,89 @@
+//! The passes that bring a module into the form that the writer prints, in their order.
+
+pub(crate) mod atomics;
+pub(crate) mod barriers;
+mod constants;
+pub(crate) mod control;
+pub(crate) mod operations;
+mod overrides;
+mod resources;
+mod signatures;
+pub(crate) mod stages;
+pub(crate) mod uniformity;
+
+use rustc_hash::FxHashSet;
+use shadewright_base::Diagnostics;
+use shadewright_ir::{FunctionId, GlobalId, InstId, Language, Module, Op, Space};
+use shadewright_passes::{self as passes, BufferRules, Stop, tools};
+
+use crate::WriteOptions;
+
+/// Rewrites all that WGSL cannot say, and numbers what it needs numbered.
+pub fn raise(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) {
+    if let Err(stop) = run_passes(module, options, diagnostics) {
+        stop.report(diagnostics);
+    }
+}
+
+fn run_passes(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
+    stages::refuse_what_is_lacking(module, diagnostics);
+    Stop::if_refused(diagnostics)?;
+    tools::remove_uncalled(module);
+    stages::count_instances_from_base(module, diagnostics);
+    passes::prepare_for_vulkan(module, diagnostics)?;
+
+    passes::narrow_shadow_lookups(module)?;
+    passes::split_samplers(module, options.sampler_offset)?;
+    passes::infer_comparisons(module)?;
+    resources::settle_access(module, diagnostics)?;
+    resources::bind(module, options, diagnostics);
+    overrides::fix_what_must_be_constant(module, diagnostics);
+    Stop::if_refused(diagnostics)?;
+
+    passes::lower_integer_matrices(module)?;
+    passes::fit_buffers(module, buffer_rules, diagnostics)?;
+    passes::expand_comparisons(module)?;
+    passes::expand(module, operations::is_lacking)?;
+    control::make_selects(module)?;
+    control::remove_fallthrough(module)?;
+    barriers::settle(module, diagnostics)?;
+    if module.language != Language::Wgsl || !signatures::restore(module)? {
+        stages::gather(module, options, diagnostics)?;
+    }
+    passes::copy_arguments(module)?;
+    operations::rewrite_the_rest(module)?;
+    atomics::separate(module, diagnostics)?;
+    // This comes last, to reach the instructions that the others make.
+    constants::defer_faults(module, diagnostics)?;
+    Ok(())
+}
+
+/// What was WGSL is laid out as WGSL already, if perhaps by an extension.
+fn buffer_rules(module: &Module, buffer: passes::Buffer) -> Option<BufferRules> {
+    match buffer.space {
+        _ if module.language == Language::Wgsl => None,
+        Space::Uniform => Some(BufferRules::WGSL_UNIFORM),
+        Space::Storage => Some(BufferRules::WGSL_STORAGE),
+        _ => None,
+    }
+}
+
+/// The instructions of all functions.
+pub(crate) fn code(module: &Module) -> impl Iterator<Item = InstId> {
+    module.functions.iter().flat_map(|function| module.walk(function.body))
+}
+
+/// The globals that an entry function, the setup or anything that they call names.
+fn reached_globals(module: &Module, entry: FunctionId) -> FxHashSet<GlobalId> {
+    let (mut globals, mut seen) = (FxHashSet::default(), FxHashSet::default());
+    let mut pending: Vec<FunctionId> = module.setup.into_iter().chain([entry]).collect();
+    while let Some(function) = pending.pop() {
+        for id in module.walk(module.functions[function].body) {
+            globals.extend(module.operands_of(id).iter().filter_map(|operand| operand.as_global()));
+            if module[id].op == Op::Call && seen.insert(module[id].callee()) {
+                pending.push(module[id].callee());
+            }
+        }
+    }
+    globals
+}

@@ -1,0 +1,142 @@
+//! Stages, their modes and their variables.
+
+use shadewright_base::{Diagnostic, Diagnostics, Span};
+use shadewright_ir::{
+    Builtin, Global, GlobalId, IoFlags, Language, Modes, Module, Op, Scalar, Space, Stage, Type, Value,
+};
+use shadewright_passes::{self as passes, Carry, Stop, tools};
+
+use super::{code, reached_globals};
+use crate::WriteOptions;
+use crate::language::BuiltinValue;
+
+/// The modes that change what a shader does, and that WGSL cannot ask for.
+const LACKING_MODES: [(Modes, &str); 6] = [
+    (Modes::EARLY_FRAGMENT_TESTS, "cannot ask for early fragment tests"),
+    (Modes::POST_DEPTH_COVERAGE, "has no post-depth coverage"),
+    (Modes::PIXEL_CENTER_INTEGER, "has no pixels whose centers are integers"),
+    (Modes::DERIVATIVE_GROUP_QUADS.union(Modes::DERIVATIVE_GROUP_LINEAR), "has no derivatives in compute shaders"),
+    (Modes::QUAD_DERIVATIVES.union(Modes::FULL_QUADS), "has no control over quads"),
+    (Modes::TRANSFORM_FEEDBACK, "has no transform feedback"),
+];
+
+pub(super) fn refuse_what_is_lacking(module: &Module, diagnostics: &mut Diagnostics) {
+    for entry in &module.entry_points {
+        if !matches!(entry.stage, Stage::Vertex | Stage::Fragment | Stage::Compute) {
+            let error = Diagnostic::error(entry.span, format!("WGSL has no {} shaders", entry.stage.description()));
+            diagnostics.push(error.note("its stages are vertex, fragment and compute"));
+            continue;
+        }
+        for (_, lack) in LACKING_MODES.iter().filter(|(modes, _)| entry.modes.intersects(*modes)) {
+            diagnostics.error(entry.span, format!("WGSL {lack}"));
+        }
+    }
+}
+
+/// OpenGL's `gl_InstanceID` leaves out the first instance, which a shader for WebGPU cannot learn.
+pub(super) fn count_instances_from_base(module: &mut Module, diagnostics: &mut Diagnostics) {
+    for id in module
+        .globals
+        .ids()
+        .filter(|&id| module.globals[id].io.builtin == Some(Builtin::InstanceNumber))
+        .collect::<Vec<_>>()
+    {
+        module.globals[id].io.builtin = Some(Builtin::InstanceIndex);
+        if let Some(span) = first_use(module, id) {
+            let warning = Diagnostic::warning(span, "in WGSL, instances are counted from the draw's first instance");
+            diagnostics.push(warning.help("draw with a `firstInstance` of zero"));
+        }
+    }
+}
+
+fn first_use(module: &Module, global: GlobalId) -> Option<Span> {
+    code(module).find(|&id| module.operands_of(id).contains(&global.into())).map(|id| module.origins[id].span)
+}
+
+/// WGSL's word for a built-in, if it has one there.
+pub(crate) fn builtin_value(stage: Stage, space: Space, builtin: Builtin) -> Option<BuiltinValue> {
+    let is_there =
+        |value: &BuiltinValue| if space == Space::Input { value.is_input_of(stage) } else { value.is_output_of(stage) };
+    BuiltinValue::ALL.iter().copied().filter(is_there).find(|value| value.in_ir(stage) == builtin)
+}
+
+/// Makes each entry point's inputs its parameters, and its outputs its result.
+pub(super) fn gather(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
+    let has_default_points = has_default_points(module);
+    for index in 0..module.entry_points.len() {
+        // WebGPU wants something bound to each input that is declared.
+        if !options.keep_unused && module.language != Language::Wgsl {
+            let used = reached_globals(module, module.entry_points[index].function);
+            let globals = &module.globals;
+            module.entry_points[index].variables.retain(|id| globals[*id].space == Space::Output || used.contains(id));
+        }
+        declare_position(module, index);
+    }
+    let carry = |stage, space, builtin, ty| match builtin_value(stage, space, builtin) {
+        Some(BuiltinValue::ClipDistances) => Carry::As(ty),
+        Some(value) => Carry::As(value.ty()),
+        None if builtin == Builtin::PointSize && has_default_points => Carry::Dropped,
+        None => Carry::Left,
+    };
+    passes::gather_stage_io(module, carry, diagnostics)?;
+    for entry in &module.entry_points {
+        entry.variables.iter().for_each(|&id| check_variable(module, entry.stage, id, diagnostics));
+    }
+    Stop::if_refused(diagnostics)
+}
+
+/// Whether nothing but 1 is ever written as the size of points.
+fn has_default_points(module: &Module) -> bool {
+    let may_be_size = |pointer: Value| {
+        let Some((id, path)) = tools::locate(module, pointer) else { return false };
+        let global = &module.globals[id];
+        let members = module.types.as_struct(global.ty).map_or(&[][..], |id| &module.types.structs[id].members);
+        let chosen = path.first().and_then(|&index| members.get(module.as_u32(index)? as usize));
+        let mut builtins =
+            chosen.map_or(members, std::slice::from_ref).iter().map(|member| member.io).chain([global.io]);
+        builtins.any(|io| io.builtin == Some(Builtin::PointSize))
+    };
+    code(module).filter(|&id| module[id].op != Op::Access).all(|id| {
+        let operands = module.operands_of(id);
+        let is_one = || module.as_number(operands[1]).is_some_and(|number| number.float() == 1.0);
+        let mut outputs = operands.iter().filter(|&&operand| module.type_of(operand).space() == Some(Space::Output));
+        !outputs.any(|&output| may_be_size(output)) || module[id].op == Op::Store && is_one()
+    })
+}
+
+/// A vertex shader must have a position, even if it sets none.
+fn declare_position(module: &mut Module, entry: usize) {
+    let has_position = |&id: &GlobalId| {
+        let global = &module.globals[id];
+        let members = module.types.as_struct(global.ty).map_or(&[][..], |id| &module.types.structs[id].members);
+        members.iter().map(|member| member.io).chain([global.io]).any(|io| io.builtin == Some(Builtin::Position))
+    };
+    let entry_point = &module.entry_points[entry];
+    if entry_point.stage == Stage::Vertex && !entry_point.variables.iter().any(has_position) {
+        let mut position = Global::new(None, entry_point.span, Type::vector(Scalar::F32, 4), Space::Output);
+        position.io.builtin = Some(Builtin::Position);
+        let position = module.globals.push(position);
+        module.entry_points[entry].variables.push(position);
+    }
+}
+
+fn check_variable(module: &Module, stage: Stage, id: GlobalId, diagnostics: &mut Diagnostics) {
+    let global = &module.globals[id];
+    if let Some(builtin) = global.io.builtin.filter(|&it| builtin_value(stage, global.space, it).is_none()) {
+        let name = global.name.map_or(builtin.name(), |name| &module.names[name]);
+        let span = first_use(module, id).unwrap_or(global.span);
+        diagnostics.push(match builtin {
+            Builtin::PointSize => Diagnostic::error(span, "WGSL cannot set the size of points")
+                .note("WebGPU draws each as one pixel, so only a size of 1 can be written"),
+            _ => Diagnostic::error(span, format!("a {} shader in WGSL has nothing like `{name}`", stage.description())),
+        });
+    }
+    for member in module.types.as_struct(global.ty).iter().flat_map(|&id| &module.types.structs[id].members) {
+        let length = module.types.as_array(member.ty).and_then(|(_, length)| module.default_length(length));
+        if member.io.flags.intersects(IoFlags::PER_VERTEX | IoFlags::PER_PRIMITIVE) {
+            diagnostics.error(member.span, "WGSL has no inputs for each vertex or primitive");
+        } else if length.is_some_and(|length| length > 8) {
+            diagnostics.error(member.span, "WGSL has at most 8 clip distances");
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Names for what is global. Those that the host looks up are given out first.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use shadewright_base::{IdVec, Symbol};
+use shadewright_ir::{FunctionId, Global, GlobalId, Module, Op, Space, StructId};
+use shadewright_print::{Form, Name, Names, Printer};
+
+use super::Writer;
+use crate::language::{self, Access, AddressSpace, Keyword, TexelFormat};
+use crate::raise::atomics::Flavor;
+
+pub(super) struct Naming {
+    /// `None` for what is not declared. An entry point names its own variables.
+    pub(super) globals: IdVec<GlobalId, Option<Name>>,
+    pub(super) functions: FxHashMap<FunctionId, Name>,
+    pub(super) entry_points: Vec<Name>,
+    /// The structs that the text mentions.
+    pub(super) structs: FxHashMap<(StructId, Flavor), Name>,
+    pub(super) undeclared_structs: Vec<(StructId, Flavor)>,
+    members: FxHashMap<StructId, Rc<[String]>>,
+}
+
+impl Naming {
+    pub(super) fn new(module: &Module) -> Self {
+        let (functions, entry_points, structs, undeclared_structs, members) = Default::default();
+        Self {
+            globals: IdVec::filled(None, module.globals.len()),
+            functions,
+            entry_points,
+            structs,
+            undeclared_structs,
+            members,
+        }
+    }
+}
+
+pub(super) fn is_reserved(word: &str) -> bool {
+    word == "_" || Keyword::from_name(word).is_some() || language::is_reserved(word)
+}
+
+/// Whether a global of this name would hide something of WGSL's own.
+fn is_predeclared(word: &str) -> bool {
+    language::function(word).is_some()
+        || language::predeclared_type(word).is_some()
+        || AddressSpace::from_name(word).is_some()
+        || Access::from_name(word).is_some()
+        || TexelFormat::from_name(word).is_some()
+}
+
+fn is_identifier(word: &str) -> bool {
+    let mut characters = word.chars();
+    characters.next().is_some_and(|first| first == '_' || unicode_ident::is_xid_start(first))
+        && characters.all(unicode_ident::is_xid_continue)
+        && !word.starts_with("__")
+        && !is_reserved(word)
+}
+
+impl<'a> Writer<'a> {
+    pub(super) fn text_or(&self, name: Option<Symbol>, otherwise: &'a str) -> &'a str {
+        name.map(|name| &self.module.names[name]).filter(|text| !text.is_empty()).unwrap_or(otherwise)
+    }
+
+    /// Writes a predeclared name, which a local may be hiding.
+    pub(super) fn word(&mut self, word: &str) {
+        self.page.names.mention_builtin(word);
+        self.put(word);
+    }
+
+    fn global_name(&mut self, wanted: &str) -> Name {
+        let hides = is_predeclared(wanted);
+        if is_identifier(wanted) && !hides && !self.page.names.is_global(wanted) {
+            return self.page.names.exact(wanted);
+        }
+        self.page.names.global(wanted, hides)
+    }
+
+    pub(super) fn name_globals(&mut self) {
+        let (module, plan) = (self.module, self.plan);
+        self.names.entry_points =
+            module.entry_points.iter().map(|it| self.global_name(&module.names[it.name])).collect();
+        for (is_early, &id) in [true, false].into_iter().flat_map(|it| module.prelude().iter().map(move |id| (it, id)))
+        {
+            let is_constant = module.as_const(id.into()).is_some();
+            let is_named = if is_constant {
+                module.origins[id].name.is_some() && plan.is_used(id)
+            } else {
+                plan.form(id) == Form::Statement && module[id].ty.is_scalar()
+            };
+            if is_named && is_early == (module[id].op == Op::SpecConstant) {
+                self.page.values[id] = Some(self.global_name(self.text_or(module.origins[id].name, "constant")));
+            }
+        }
+        let idle: FxHashSet<GlobalId> = plan.functions.iter().flat_map(|it| self.idle_resources(it.0)).collect();
+        for (id, global) in module.globals.entries() {
+            let is_declared = match global.space {
+                Space::Input | Space::Output => self.shared.contains(&id),
+                space => plan.uses_global(id) || idle.contains(&id) || self.options.keep_unused && space.is_resource(),
+            };
+            if is_declared {
+                self.names.globals[id] = Some(self.global_name(&self.variable_name(global)));
+            }
+        }
+        for &(id, _) in &plan.functions {
+            let is_declarations = module.setup == Some(id) && self.initializers.is_some();
+            if !is_declarations && module.entry_points.iter().all(|entry| entry.function != id) {
+                // SPIR-V from glslang has the types of the parameters in the name.
+                let name = self.text_or(module.functions[id].name, "function").split('(').next().unwrap_or_default();
+                let name = self.global_name(name);
+                self.names.functions.insert(id, name);
+            }
+        }
+    }
+
+    /// A block with no name of its own is called after its type: `Lights` gives `lights`, and `UBO` gives `ubo`.
+    fn variable_name(&self, global: &Global) -> String {
+        let block = self.module.types.as_struct(global.ty).filter(|_| self.text_or(global.name, "").is_empty());
+        let Some(block) = block else { return self.text_or(global.name, "global").into() };
+        let name = self.text_or(self.module.types.structs[block].name, "block");
+        let name = name.strip_prefix("type.").unwrap_or(name).trim_start_matches('$');
+        let capitals = name.bytes().take_while(u8::is_ascii_uppercase).count();
+        let starts_word = capitals > 1 && name[capitals..].starts_with(|next: char| next.is_ascii_lowercase());
+        let (head, tail) = name.split_at(if starts_word { capitals - 1 } else { capitals });
+        if head.is_empty() { format!("{name}_data") } else { head.to_ascii_lowercase() + tail }
+    }
+
+    pub(super) fn struct_name(&mut self, id: StructId, flavor: Flavor) -> Name {
+        if let Some(&known) = self.names.structs.get(&(id, flavor)) {
+            return known;
+        }
+        let name = self.global_name(self.text_or(self.module.types.structs[id].name, "Struct"));
+        self.names.undeclared_structs.push((id, flavor));
+        *self.names.structs.entry((id, flavor)).or_insert(name)
+    }
+
+    pub(super) fn member_names(&mut self, id: StructId) -> Rc<[String]> {
+        if let Some(known) = self.names.members.get(&id) {
+            return known.clone();
+        }
+        let wanted = self.module.types.structs[id].members.iter().map(|member| self.text_or(member.name, "member"));
+        let mut siblings = Names::new(is_reserved);
+        let keep = |text| (is_identifier(text) && !siblings.is_global(text)).then(|| siblings.exact(text));
+        let kept: Vec<Option<Name>> = wanted.clone().map(keep).collect();
+        let names = wanted.zip(kept).map(|(text, kept)| {
+            let name = kept.unwrap_or_else(|| siblings.global(text, false));
+            siblings.text(name).to_string()
+        });
+        let names = names.collect();
+        self.names.members.entry(id).or_insert(names).clone()
+    }
+}
