@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use shadewright::{
-    Api, DebugInfo, DiskFiles, Environment, GlslVersion, Language, ShaderModel, Source, SpirvVersion, Stage, Target,
-    UniformBlocks,
+    Api, ClipDepth, DebugInfo, DiskFiles, Environment, GlslVersion, Language, ShaderModel, Source, SpirvVersion, Stage,
+    Target, UniformBlocks,
 };
 
 use crate::input::library_path;
@@ -152,6 +152,12 @@ fn writing(command: Command) -> Command {
                 .value_parser(shader_models()),
         )
         .arg(switch("read-only-srv", "Make read-only storage buffers and images shader resource views, in HLSL"))
+        .arg(switch("flip-y", "Negate the y of the position that the shader gives"))
+        .arg(
+            option("clip-depth", "RANGE", "Move that position's depth into this range, from the other")
+                .allow_hyphen_values(true)
+                .value_parser(choice(&[("0..1", ClipDepth::ZeroToOne), ("-1..1", ClipDepth::MinusOneToOne)])),
+        )
         .arg(switch("debug", "Keep source locations (only with --to ir so far)").long(None).short('g'))
         .arg(switch("optimize", "Optimize (not supported yet)").long(None).short('O'))
         .arg(switch("strip", "Write no names and no debug information"))
@@ -280,9 +286,13 @@ pub(crate) fn target(matches: &ArgMatches, language: Language) -> Target {
     let mut target = Target::new(language)
         .uniform_blocks(blocks)
         .read_only_views(matches.get_flag("read-only-srv"))
+        .flip_y(matches.get_flag("flip-y"))
         .debug_info(debug_info)
         .optimize(matches.get_flag("optimize"))
         .keep_unused(matches.get_flag("keep-unused"));
+    if let Some(range) = value(matches, "clip-depth") {
+        target = target.clip_depth(range);
+    }
     if let Some(environment) = value(matches, "env") {
         target = target.environment(environment);
     }

@@ -10,6 +10,7 @@ use shadewright_ir::Module;
 
 pub use read::{Api, Input, read};
 pub use shadewright_interface::check as check_interface;
+pub use shadewright_passes::{ClipDepth, ClipSpace};
 pub use write::{Code, DebugInfo, Target, UniformBlocks, write};
 
 /// What is read or written.

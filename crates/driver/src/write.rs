@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use shadewright_base::{Diagnostics, Span};
 use shadewright_ir::Module;
 use shadewright_ir::text::{self, PrintOptions};
+use shadewright_passes::{ClipSpace, change_clip_space};
 
 use crate::{Api, Language, not_supported};
 
@@ -38,6 +39,7 @@ pub struct Target {
     /// Major and minor.
     pub shader_model: Option<(u8, u8)>,
     pub read_only_views: bool,
+    pub clip_space: ClipSpace,
     pub debug_info: DebugInfo,
     pub optimize: bool,
     pub keep_unused: bool,
@@ -89,6 +91,11 @@ pub fn write(module: &mut Cow<'_, Module>, target: &Target, diagnostics: &mut Di
     }
     if target.uniform_blocks != UniformBlocks::Keep && target.language != Language::Glsl {
         diagnostics.error(Span::NONE, BLOCKS_STAY);
+    }
+    if target.clip_space != ClipSpace::default()
+        && let Err(stop) = change_clip_space(module.to_mut(), target.clip_space, diagnostics)
+    {
+        stop.report(diagnostics);
     }
     if diagnostics.has_errors() {
         return None;

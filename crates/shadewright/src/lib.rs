@@ -42,7 +42,7 @@ pub use module::Module;
 pub use output::Output;
 pub use source::{Api, Source};
 pub use stage::Stage;
-pub use target::{DebugInfo, Environment, GlslVersion, ShaderModel, SpirvVersion, Target, UniformBlocks};
+pub use target::{ClipDepth, DebugInfo, Environment, GlslVersion, ShaderModel, SpirvVersion, Target, UniformBlocks};
 
 /// Reads a source and writes it for one target. The output has the warnings of both steps.
 ///

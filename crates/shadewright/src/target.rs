@@ -128,6 +128,16 @@ pub enum UniformBlocks {
     Flattened,
 }
 
+/// The range of depth, as `z / w`, that an API does not clip.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ClipDepth {
+    /// As in Vulkan, Direct3D and WebGPU.
+    ZeroToOne,
+    /// As in OpenGL and WebGL.
+    MinusOneToOne,
+}
+
 /// How much of the source the output tells of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -160,6 +170,8 @@ pub struct Target {
     uniform_blocks: UniformBlocks,
     shader_model: Option<ShaderModel>,
     read_only_views: bool,
+    flip_y: bool,
+    clip_depth: Option<ClipDepth>,
     debug_info: DebugInfo,
     optimize: bool,
     keep_unused: bool,
@@ -181,6 +193,8 @@ impl Target {
             keep_unused,
             shader_model: None,
             read_only_views: false,
+            flip_y: false,
+            clip_depth: None,
         }
     }
 
@@ -238,6 +252,19 @@ impl Target {
         self
     }
 
+    /// Whether to negate the `y` of the position that a vertex, tessellation evaluation, geometry or mesh shader gives.
+    /// Ask it only of the last of those in a pipeline. Off by default.
+    pub fn flip_y(mut self, on: bool) -> Self {
+        self.flip_y = on;
+        self
+    }
+
+    /// Moves the depth of that position into this range, from the other. By default, it is left as it is.
+    pub fn clip_depth(mut self, range: ClipDepth) -> Self {
+        self.clip_depth = Some(range);
+        self
+    }
+
     /// How much of the source the output tells of. By default, the names.
     pub fn debug_info(mut self, debug_info: DebugInfo) -> Self {
         self.debug_info = debug_info;
@@ -277,6 +304,13 @@ impl Target {
             },
             shader_model: self.shader_model.map(|model| (model as u8 / 10, model as u8 % 10)),
             read_only_views: self.read_only_views,
+            clip_space: driver::ClipSpace {
+                flips_y: self.flip_y,
+                depth: self.clip_depth.map(|range| match range {
+                    ClipDepth::ZeroToOne => driver::ClipDepth::ZeroToOne,
+                    ClipDepth::MinusOneToOne => driver::ClipDepth::MinusOneToOne,
+                }),
+            },
             debug_info: match self.debug_info {
                 DebugInfo::None => driver::DebugInfo::None,
                 DebugInfo::Names => driver::DebugInfo::Names,

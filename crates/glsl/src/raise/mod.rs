@@ -1,5 +1,6 @@
 //! The passes that bring a module into the form that the writer prints, in their order.
 
+mod arrays;
 mod builtins;
 mod images;
 mod memory;
@@ -11,7 +12,7 @@ use shadewright_interface::Rules;
 use shadewright_ir::{Builtin, Dim, Language, Modes, Module, Space, Stage};
 use shadewright_passes::{self as passes, BufferRules, Stop};
 
-use crate::language::Dialect;
+use crate::language::{Dialect, Feature};
 use crate::{Api, Version, WriteOptions};
 
 /// What becomes of uniform blocks for OpenGL.
@@ -75,6 +76,9 @@ fn run_passes(
         passes::fit_buffers(module, |_, buffer| Some(buffer_rules(aim, buffer.space)), diagnostics)?;
     }
     operations::expand(module, aim)?;
+    if !aim.dialect.has(Feature::ArrayValues) {
+        arrays::fill_by_elements(module)?;
+    }
     Ok(passes::relay_far_exits(module, passes::Reach::C)?)
 }
 

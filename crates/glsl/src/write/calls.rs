@@ -86,7 +86,7 @@ fn fit(overload: &Overload, arguments: &[Argument], result: Type) -> Option<Fit>
 impl Writer<'_> {
     /// An argument that is a value or, if it is a pointer, the place itself.
     pub(super) fn plain(&self, value: Value) -> Argument {
-        let ty = BuiltinType::of(self.module.type_of(value).pointee(), &self.module.types);
+        let ty = BuiltinType::of(self.spoken(self.module.type_of(value).pointee()), &self.module.types);
         Argument { role: Role::In, ty, source: Source::Value(value), filling: self.filling_of(value) }
     }
 

@@ -37,7 +37,12 @@ impl<'a> Expressions<'a> for Writer<'a> {
 
     fn number(&mut self, number: Number) -> Precedence {
         self.require_arithmetic(Type::scalar(number.scalar));
-        let (value, suffix) = (number.integer(), Self::suffix(number.scalar));
+        let (value, spoken) = (number.integer(), self.spoken(Type::scalar(number.scalar)));
+        let is_signed = spoken == Type::I32 && value <= i32::MAX.into();
+        if number.scalar == Scalar::U32 && spoken == Type::I32 && !is_signed {
+            self.require_word("uint");
+        }
+        let suffix = if is_signed { "" } else { Self::suffix(number.scalar) };
         match number.scalar {
             Scalar::Bool => put!(self, "{}", value != 0),
             Scalar::F16 | Scalar::F32 | Scalar::F64 => return self.float(number),
@@ -131,7 +136,7 @@ impl<'a> Writer<'a> {
             (Op::And, &[left, right]) if inst.ty.is_scalar() => return self.choice(Choice::And(left, right)),
             (Op::Or, &[left, right]) if inst.ty.is_scalar() => return self.choice(Choice::Or(left, right)),
             (Op::And | Op::Or, &[left, right]) => self.lanewise_logic(id, left, right),
-            (Op::Rem, &[left, right]) if !inst.ty.component().is_some_and(Scalar::is_unsigned) => {
+            (Op::Rem, &[left, right]) if self.idioms().spells_out_rem(inst.ty) => {
                 return self.remainder(inst.ty, left, right);
             }
             (Op::Mod, &[left, right]) if self.idioms().lacks_remainder(inst.ty) => {

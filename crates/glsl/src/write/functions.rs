@@ -38,8 +38,11 @@ impl Writer<'_> {
     fn function_name(&mut self, id: FunctionId, signatures: &mut FxHashSet<(String, Option<String>)>) -> Name {
         let (module, function) = (self.module, &self.module.functions[id]);
         let wanted = self.text_or(function.name, "function");
-        let types: Vec<String> =
-            function.params.iter().map(|param| type_name(module, module[param.inst].ty.pointee())).collect();
+        let types: Vec<String> = function
+            .params
+            .iter()
+            .map(|param| type_name(module, self.spoken(module[param.inst].ty.pointee())))
+            .collect();
         let is_new = signatures.insert((wanted.into(), Some(types.join(","))));
         if is_new && signatures.contains(&(wanted.into(), None)) {
             return self.page.names.exact(wanted);

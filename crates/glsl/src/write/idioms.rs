@@ -21,7 +21,7 @@ impl Target for Idioms<'_> {
             Op::Construct => self.matrix_source(id).map(|source| smallvec![source]),
             Op::Splat if inst.ty.is_matrix() => Some(twice()),
             Op::Switch if !self.has_switch() => Some(twice()),
-            Op::Rem if !inst.ty.component()?.is_unsigned() => Some(twice()),
+            Op::Rem if self.spells_out_rem(inst.ty) => Some(twice()),
             Op::Mod if self.lacks_remainder(inst.ty) => Some(twice()),
             Op::Sample if inst.image_operands().contains(ImageOperands::COMPARE) => {
                 let others = [operands[0]].into_iter().chain(operands[3..].iter().copied());
@@ -73,6 +73,11 @@ impl Idioms<'_> {
     /// Whether it is an integer type, in a version that has no `%`.
     pub(super) fn lacks_remainder(&self, ty: Type) -> bool {
         ty.component().is_some_and(Scalar::is_integer) && !self.dialect.has(Feature::IntegerOperators)
+    }
+
+    /// Whether `%` cannot say the remainder that has the sign of the dividend.
+    pub(super) fn spells_out_rem(&self, ty: Type) -> bool {
+        !ty.component().is_some_and(Scalar::is_unsigned) || self.lacks_remainder(ty)
     }
 
     /// The one argument from which a constructor makes this matrix.

@@ -1,15 +1,20 @@
 //! Getting what the text needs from the version: as it is, with an extension or the compatibility profile, or not.
 
-use shadewright_ir::{Stage, Type};
+use shadewright_base::Diagnostic;
+use shadewright_ir::{Scalar, Stage, Type};
 use shadewright_print::{Printer, put};
 
 use super::Writer;
 use crate::language::{Entry, ExtensionId, Feature, GateId, Meaning, Word};
+use crate::raise::is_foreign;
 
 #[derive(Debug, Default)]
 pub(super) struct Needs {
     extensions: Vec<ExtensionId>,
     compatibility: bool,
+    /// Whether unsigned integers are written as signed ones, and whether the user has been told.
+    signs_all: bool,
+    has_signed_any: bool,
     /// Each thing that the version lacks is reported once.
     refused: Vec<String>,
 }
@@ -145,9 +150,23 @@ impl Writer<'_> {
         put!(self, "{word} ");
     }
 
+    /// The type that stands for another. Other languages count and index with unsigned integers, so in a version
+    /// that has none, theirs are signed.
+    #[inline]
+    pub(super) fn spoken(&self, ty: Type) -> Type {
+        if self.needs.signs_all && ty.component() == Some(Scalar::U32) { ty.with_component(Scalar::I32) } else { ty }
+    }
+
     #[inline]
     pub(super) fn require_arithmetic(&mut self, ty: Type) {
-        match ty.component().and_then(|scalar| self.dialect.lacks_arithmetic(scalar)) {
+        if self.spoken(ty) != ty && !std::mem::replace(&mut self.needs.has_signed_any, true) {
+            let message =
+                format!("GLSL {} has no unsigned integers, so signed ones stand for them", self.dialect.version);
+            let warning = Diagnostic::warning(self.page.span, message);
+            self.diagnostics
+                .push(warning.note("the results differ if one goes below zero, or above the range of `int`"));
+        }
+        match self.spoken(ty).component().and_then(|scalar| self.dialect.lacks_arithmetic(scalar)) {
             Some(Feature::UnsignedLiterals) => self.require_word("uint"),
             Some(feature) => self.require(feature),
             None => {}
@@ -155,6 +174,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn require_stage(&mut self) {
+        self.needs.signs_all = is_foreign(self.module) && !self.dialect.has(Feature::UnsignedLiterals);
         match self.entry.stage {
             Stage::Vertex | Stage::Fragment => {}
             Stage::TessControl | Stage::TessEvaluation => self.require(Feature::TessellationStages),

@@ -1,6 +1,8 @@
 //! The conversions between OpenGL and Vulkan, run on OpenGL's driver against values that were worked out.
 
 mod blocks;
+mod clip_space;
+mod from_others;
 mod from_vulkan;
 mod spirv;
 mod to_vulkan;

@@ -1,0 +1,68 @@
+//! Fills arrays element by element, in the versions that have no array constructors.
+
+use shadewright_ir::{Builder, Global, Module, Op, Space, Type, Types, Value};
+use shadewright_passes::tools::{Outcome, operands_of, part_of, rewrite};
+use shadewright_passes::{self as passes, TooLarge};
+
+/// A larger array is left for the writer to refuse.
+const MOST_SCALARS: u64 = 4096;
+
+pub(super) fn fill_by_elements(module: &mut Module) -> Result<(), TooLarge> {
+    passes::index_through_variables(module)?;
+    rewrite(module, |builder, id| {
+        let (pointer, value) = match (builder.module[id].op, &operands_of(builder, id)[..]) {
+            (Op::Var, &[value]) if is_listed(builder.module, value) => {
+                builder.module.insts[id].operands = Default::default();
+                builder.append(id);
+                (id.into(), value)
+            }
+            (Op::Store, &[pointer, value]) if is_listed(builder.module, value) => (pointer, value),
+            _ => return Outcome::Keep,
+        };
+        fill(builder, pointer, value);
+        Outcome::Handled
+    })?;
+    let function = module.setup.unwrap_or(module.entry_points[0].function);
+    let mut builder = Builder::new(module);
+    let open = builder.open();
+    for id in builder.module.globals.ids() {
+        let Global { space, span, initializer, .. } = builder.module.globals[id];
+        if let Some(value) = initializer.filter(|&value| space == Space::Private && is_listed(builder.module, value)) {
+            (builder.span, builder.module.globals[id].initializer) = (span, None);
+            fill(&mut builder, id.into(), value);
+        }
+    }
+    let body = builder.module.regions[builder.module.functions[function].body].to_vec();
+    body.into_iter().for_each(|id| builder.append(id));
+    module.functions[function].body = builder.close(open);
+    Ok(())
+}
+
+fn holds_array(types: &Types, ty: Type) -> bool {
+    let members = types.as_struct(ty).map_or(&[][..], |id| &types.structs[id].members);
+    types.as_array(ty).is_some() || members.iter().any(|member| holds_array(types, member.ty))
+}
+
+/// Whether it holds an array, and its parts are at hand.
+fn is_listed(module: &Module, value: Value) -> bool {
+    let (ty, types) = (module.type_of(value), &module.types);
+    let has_parts =
+        module.as_const(value).is_some() || value.as_inst().is_some_and(|id| module[id].op == Op::Construct);
+    has_parts && types.part_count(ty).is_some() && types.scalar_count(ty) <= MOST_SCALARS && holds_array(types, ty)
+}
+
+fn fill(builder: &mut Builder<'_>, pointer: Value, value: Value) {
+    if !is_listed(builder.module, value) {
+        builder.store(pointer, value);
+        return;
+    }
+    for index in 0..builder.module.types.part_count(builder.type_of(value)).unwrap_or(0) {
+        let part = match value.as_inst().filter(|&id| builder.module[id].op == Op::Construct) {
+            Some(id) => builder.module.operands_of(id)[index as usize],
+            None => builder.extract(value, index),
+        };
+        let index = builder.i32(index as i32);
+        let element = part_of(builder, pointer, &[index]);
+        fill(builder, element, part);
+    }
+}
