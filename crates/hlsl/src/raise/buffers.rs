@@ -53,13 +53,11 @@ pub(super) fn choose(module: &mut Module, diagnostics: &mut Diagnostics) -> Resu
     Ok(buffers)
 }
 
-/// Whether a block is one runtime array of what a structured buffer can hold. A matrix cannot be, since only a member
-/// can say how it lies.
+/// Whether a block is nothing but a runtime array.
 fn is_one_list(module: &Module, ty: Type) -> bool {
     let types = &module.types;
     let members = types.as_struct(types.innermost(ty)).map_or(&[][..], |id| &types.structs[id].members);
-    let [only] = members else { return false };
-    matches!(types.as_array(only.ty), Some((it, Length::Runtime)) if !it.is_matrix() && types.as_array(it).is_none())
+    matches!(members, [only] if matches!(types.as_array(only.ty), Some((_, Length::Runtime))))
 }
 
 fn is_structured(module: &mut Module, id: GlobalId, layout: LayoutId) -> bool {

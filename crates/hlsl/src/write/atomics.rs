@@ -2,7 +2,7 @@
 
 use shadewright_ir::{InstId, Op, Scalar, Stage, Type, scope, semantics};
 use shadewright_print::c::Expressions;
-use shadewright_print::{Name, Printer};
+use shadewright_print::{Form, Name, Printer};
 
 use super::Writer;
 
@@ -15,13 +15,21 @@ impl Writer<'_> {
     pub(super) fn atomic_statement(&mut self, id: InstId) {
         let (inst, place) = (&self.module[id], self.module.operands_of(id)[0]);
         let ty = self.module.type_of(place).pointee();
-        let original = if self.plan.is_used(id) {
+        let original = if let Some(receiver) = self.receiver(id) {
+            self.reserve_once(receiver);
+            self.page.values[receiver]
+        } else if self.plan.is_used(id) {
             self.reserve_once(id);
             self.page.values[id]
         } else {
             matches!(inst.op, Op::AtomicStore | Op::AtomicExchange).then(|| self.scratch_variable(ty, "original"))
         };
         self.line(|this| this.atomic(id, original));
+    }
+
+    /// The variable or name that takes an atomic's result directly, and so needs no statement of its own.
+    pub(super) fn receiver(&self, atomic: InstId) -> Option<InstId> {
+        self.idioms.receiver(atomic).filter(|&id| self.plan.form(id) == Form::Statement)
     }
 
     fn atomic(&mut self, id: InstId, original: Option<Name>) {

@@ -2,14 +2,15 @@
 
 use shadewright_ir::{LayoutShape, Major, Scalar, Type, Value};
 use shadewright_print::c::{Expressions, Precedence};
-use shadewright_print::{Printer, put};
+use shadewright_print::{Names, Printer, put};
 use smallvec::SmallVec;
 
 use super::Writer;
 use super::expressions::reinterpretation;
 
 impl Writer<'_> {
-    /// Writes the call of a buffer's method as far as its first argument, which is the offset of a place.
+    /// Writes the call of a buffer's method as far as its first argument, which is the offset of a place. A comment
+    /// names the members that lead there.
     pub(super) fn start_method(&mut self, pointer: Value, method: impl FnOnce(&mut Self)) {
         let (module, chain) = (self.module, self.chain(pointer));
         let (mut ty, indices) = self.root(&chain);
@@ -18,6 +19,7 @@ impl Writer<'_> {
         self.put("(");
         let Some(mut layout) = chain.root.as_global().and_then(|id| module.globals[id].layout) else { return };
         let (mut fixed, mut terms) = (0u32, SmallVec::<[(Value, u32); 4]>::new());
+        let mut path = String::new();
         for &index in indices {
             let known = module.as_u32(index);
             let lane = ty.component().map_or(0, |scalar| scalar.bits() / 8);
@@ -25,6 +27,8 @@ impl Writer<'_> {
                 LayoutShape::Struct(ref members) => {
                     let member = members[known.unwrap_or(0) as usize];
                     (fixed, layout) = (fixed.wrapping_add(member.offset), member.layout);
+                    let name = module.types.as_struct(ty).and_then(|id| module.types.structs[id].members[known.unwrap_or(0) as usize].name);
+                    path.extend(name.map(|name| &module.names[name]).filter(|name| Names::is_identifier(name)).into_iter().flat_map(|name| [".", name]));
                     0
                 }
                 LayoutShape::Array { stride, element } => {
@@ -49,6 +53,9 @@ impl Writer<'_> {
             (true, _) => put!(self, "{fixed}"),
             (false, 0) => {}
             (false, _) => put!(self, " + {fixed}"),
+        }
+        if let Some(path) = path.strip_prefix('.') {
+            put!(self, " /* {path} */");
         }
     }
 

@@ -125,7 +125,13 @@ impl Writer<'_> {
 
     pub(super) fn cast(&mut self, ty: Type, print: impl FnOnce(&mut Self) -> Precedence) -> Precedence {
         self.put("(");
-        self.type_name(ty);
+        // Compilers disagree on the order of two sizes in a cast.
+        if self.module.types.as_array(ty).is_some_and(|(element, _)| self.module.types.as_array(element).is_some()) {
+            self.type_name(ty);
+        } else {
+            self.base_type(ty);
+            self.array_sizes(ty);
+        }
         self.put(")");
         self.bound(Postfix, print);
         Prefix

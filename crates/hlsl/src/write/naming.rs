@@ -30,10 +30,8 @@ pub(super) struct Naming {
     pub(super) members: FxHashMap<StructId, Vec<String>>,
     pub(super) arrays: FxHashMap<Type, Name>,
     pub(super) constants: FxHashMap<Const, Name>,
-    /// By the text that follows their names.
+    /// The text's own functions and structs, by what they hold.
     pub(super) helpers: FxHashMap<String, Name>,
-    /// The struct for a geometry shader that takes or gives nothing.
-    pub(super) bare_vertex: Option<Name>,
     /// The function's parameter through which a geometry shader emits.
     pub(super) stream: Option<Name>,
     /// The outputs that the function returns, if it is an entry point's.

@@ -34,6 +34,10 @@ impl Writer<'_> {
         let shape = chain.root.as_global().and_then(|id| self.buffers.shape(&self.module.globals[id]));
         if shape == Some(Shape::Structured) && !rest.is_empty() {
             (ty, rest) = (self.module.types.part(ty, 0).unwrap_or(Type::ERROR), &rest[1..]);
+            if let [index, others @ ..] = rest {
+                (ty, rest) = (self.step(ty, *index), others);
+                self.put(if self.is_wrapped(ty) { ".value" } else { "" });
+            }
         }
         for &index in rest {
             ty = self.step(ty, index);

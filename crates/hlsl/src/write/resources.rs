@@ -1,7 +1,7 @@
 //! The declarations of globals: resources with their registers, and static and shared variables.
 
 use shadewright_base::Diagnostic;
-use shadewright_ir::{Global, GlobalId, LayoutShape, Memory, Op, Space, StructId, Type, TypeKind};
+use shadewright_ir::{Global, GlobalId, LayoutShape, Member, Memory, Op, Space, StructId, Type, TypeKind};
 use shadewright_print::{Name, Printer, put};
 
 use super::naming::Spelling;
@@ -76,10 +76,11 @@ impl Writer<'_> {
         let shape = global.layout.map(|layout| &module.layouts[layout].shape);
         let (Some(block), Some(LayoutShape::Struct(places))) = (self.block_of(global), shape) else { return range };
         for (index, (&name, place)) in members.iter().zip(places).enumerate() {
-            self.at(module.types.structs[block].members[index].span);
+            let member = &module.types.structs[block].members[index];
+            self.at(member.span);
             self.put("    ");
             let name = self.page.names.text(name).to_string();
-            self.member(block, index, &name);
+            self.member(member.ty, member.major, &name);
             if self.buffers.shape(global) == Some(Shape::Placed) {
                 let lane = ["", ".y", ".z", ".w"][place.offset as usize % 16 / 4];
                 put!(self, " : packoffset(c{}{lane})", place.offset / 16);
@@ -134,12 +135,27 @@ impl Writer<'_> {
         }
         if shape == Shape::Structured {
             self.put("StructuredBuffer<");
-            self.base_type(members[0].ty);
+            self.element_type(&members[0]);
             self.put(">");
         } else {
             self.put("ByteAddressBuffer");
         }
         if is_written { 'u' } else { 't' }
+    }
+
+    /// Whether the elements of a structured buffer stand in a struct, as its member `value`. Only a member can be an
+    /// array, or say how its matrices lie.
+    pub(super) fn is_wrapped(&self, element: Type) -> bool {
+        element.is_matrix() || self.module.types.as_array(element).is_some()
+    }
+
+    fn element_type(&mut self, list: &Member) {
+        let element = self.module.types.part(list.ty, 0).unwrap_or(list.ty);
+        if !self.is_wrapped(element) {
+            return self.base_type(element);
+        }
+        let member = self.capture(|this| this.member(element, list.major, "value"));
+        self.own_struct(if element.is_matrix() { "MatrixElement" } else { "ArrayElement" }, member);
     }
 
     /// Writes what starts the type of an unordered access view.

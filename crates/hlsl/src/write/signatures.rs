@@ -44,9 +44,6 @@ pub(crate) fn system_value(stage: Stage, space: Space, builtin: Builtin) -> Opti
     Some((semantic, ShaderModel(major, minor)))
 }
 
-/// What a geometry shader takes or gives if its source has nothing there, since HLSL wants a struct.
-const BARE_VERTEX: &str = " {\n    float4 position : SV_Position;\n};\n";
-
 impl<'a> Writer<'a> {
     /// Writes a comment that says how each entry point is to be compiled.
     pub(super) fn profiles(&mut self) {
@@ -258,7 +255,7 @@ impl<'a> Writer<'a> {
         let global = &self.module.globals[id];
         let wanted = self.text_or(global.name, "input");
         let shared = if let Spelling::Named(name) = self.names.globals[id] { Some(name) } else { None };
-        let name = self.page.names.local(&if shared.is_some() { format!("stage_{wanted}") } else { wanted.into() });
+        let name = self.page.names.local(&if shared.is_some() { format!("{wanted}_parameter") } else { wanted.into() });
         if shared.is_none() {
             self.names.globals[id] = Spelling::Local(name);
         }
@@ -273,14 +270,9 @@ impl<'a> Writer<'a> {
         Some((shared?, name))
     }
 
+    /// Writes what a geometry shader takes or gives if its source has nothing there, since HLSL wants a struct.
     fn bare_vertex(&mut self) {
-        let name = self.names.bare_vertex.unwrap_or_else(|| {
-            let name = self.own_name("Vertex");
-            self.declare(|this| put!(this, "struct {}{BARE_VERTEX}", this.page.names.text(name)));
-            name
-        });
-        self.names.bare_vertex = Some(name);
-        self.put_global_name(name);
+        self.own_struct("Vertex", "float4 position : SV_Position".into());
     }
 
     fn bare_vertices(&mut self, entry: &EntryPoint, has_more: bool) {

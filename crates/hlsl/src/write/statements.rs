@@ -14,7 +14,8 @@ impl<'a> Statements<'a> for Writer<'a> {
         let is_hoisted = self.plan.form(id) == Form::Hoisted;
         match (module[id].op, operands) {
             (Op::Var, []) if is_hoisted => {}
-            (Op::Var, &[value]) if is_hoisted && self.needs_declaration(value) => {
+            (Op::Var | Op::Let, &[value]) if value.as_inst().and_then(|atomic| self.receiver(atomic)) == Some(id) => {}
+            (Op::Var | Op::Let, &[value]) if is_hoisted && self.needs_declaration(value) => {
                 self.assign_through_copy(id, |this| this.initializer(value))
             }
             (Op::Var, _) => self.line(|this| this.variable(id, true)),

@@ -2,7 +2,7 @@
 //!
 //! A column of the IR's matrices is a row of HLSL's, so that indexing and construction read the same.
 
-use shadewright_ir::{Flags, Length, Major, Member, Scalar, StructId, Type, TypeKind};
+use shadewright_ir::{Flags, Length, Major, Scalar, StructId, Type, TypeKind};
 use shadewright_print::c::Expressions;
 use shadewright_print::{Name, Printer, put};
 
@@ -87,6 +87,17 @@ impl Writer<'_> {
         name
     }
 
+    /// Writes the name of a struct that the module lacks, which is declared once for each text of its one member.
+    pub(super) fn own_struct(&mut self, wanted: &str, member: String) {
+        let name = self.names.helpers.get(&member).copied().unwrap_or_else(|| {
+            let name = self.own_name(wanted);
+            self.declare(|this| put!(this, "struct {} {{\n    {member};\n}};\n", this.page.names.text(name)));
+            self.names.helpers.insert(member, name);
+            name
+        });
+        self.put_global_name(name);
+    }
+
     fn define_struct(&mut self, id: StructId, name: Name) {
         let (names, signature) = (self.name_members(id), self.signature_of(id));
         put!(self, "struct {} {{\n", self.page.names.text(name));
@@ -95,7 +106,7 @@ impl Writer<'_> {
             self.put("    ");
             match signature {
                 Some((entry, space)) => self.stage_member(entry, space, member, &names[index]),
-                None => self.member(id, index, &names[index]),
+                None => self.member(member.ty, member.major, &names[index]),
             }
             self.put(";\n");
         }
@@ -103,8 +114,7 @@ impl Writer<'_> {
         self.names.members.insert(id, names);
     }
 
-    pub(super) fn member(&mut self, owner: StructId, index: usize, name: &str) {
-        let Member { ty, major, .. } = self.module.types.structs[owner].members[index];
+    pub(super) fn member(&mut self, ty: Type, major: Option<Major>, name: &str) {
         self.put(match major.filter(|_| self.module.types.innermost(ty).is_matrix()) {
             Some(Major::Column) => "row_major ",
             Some(Major::Row) => "column_major ",

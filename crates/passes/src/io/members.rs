@@ -230,6 +230,16 @@ fn declare(module: &mut Module, entry: usize, slots: Vec<Slot>, left: Vec<Global
     homes.into_iter().map(|(_, home)| home).collect()
 }
 
+/// The source's own names stay as they are.
+fn spare_name(module: &mut Module, first: &str, second: &str) -> Option<Symbol> {
+    let is_taken = module.names.get(first).is_some_and(|name| {
+        let mut values = module.origins.iter().map(|origin| origin.name);
+        let mut structs = module.types.structs.iter().filter(|it| !it.is_block).map(|it| it.name);
+        values.any(|it| it == Some(name)) || structs.any(|it| it == Some(name))
+    });
+    Some(module.names.intern(if is_taken { second } else { first }))
+}
+
 fn declare_block(
     module: &mut Module,
     entry: usize,
@@ -254,10 +264,11 @@ fn declare_block(
         _ => "Stage",
     };
     let (variable, role) = if space == Space::Input { ("input", "Input") } else { ("output", "Output") };
-    let name = Some(module.names.intern(&format!("{stage}{role}")));
+    let name = spare_name(module, &format!("{stage}{role}"), &format!("{stage}Stage{role}"));
+    let variable = spare_name(module, variable, &format!("stage_{variable}"));
     let block = module.types.add_struct(Struct { name, span, is_block: true, members });
     let ty = vertices.map_or(block, |length| module.types.array(block, length));
-    let global = module.globals.push(Global::new(Some(module.names.intern(variable)), span, ty, space));
+    let global = module.globals.push(Global::new(variable, span, ty, space));
     for (member, (index, slot)) in (0..).zip(slots) {
         homes.push((index, Home { global, member: Some(member), ty: slot.member.ty }));
     }
