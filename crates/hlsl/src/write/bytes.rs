@@ -27,8 +27,16 @@ impl Writer<'_> {
                 LayoutShape::Struct(ref members) => {
                     let member = members[known.unwrap_or(0) as usize];
                     (fixed, layout) = (fixed.wrapping_add(member.offset), member.layout);
-                    let name = module.types.as_struct(ty).and_then(|id| module.types.structs[id].members[known.unwrap_or(0) as usize].name);
-                    path.extend(name.map(|name| &module.names[name]).filter(|name| Names::is_identifier(name)).into_iter().flat_map(|name| [".", name]));
+                    let name = module
+                        .types
+                        .as_struct(ty)
+                        .and_then(|id| module.types.structs[id].members[known.unwrap_or(0) as usize].name);
+                    path.extend(
+                        name.map(|name| &module.names[name])
+                            .filter(|name| Names::is_identifier(name))
+                            .into_iter()
+                            .flat_map(|name| [".", name]),
+                    );
                     0
                 }
                 LayoutShape::Array { stride, element } => {

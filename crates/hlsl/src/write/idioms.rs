@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 use shadewright_base::IdVec;
-use shadewright_ir::{Effect, Event, Walker, FunctionId, ImageOperands, InstId, Module, Op, Passing, Scalar, Space, Type, Value};
+use shadewright_ir::{
+    Effect, Event, FunctionId, ImageOperands, InstId, Module, Op, Passing, Scalar, Space, Type, Value, Walker,
+};
 use shadewright_print::patterns::matrix_source;
 use shadewright_print::{Operands, Target, callees_first};
 use smallvec::smallvec;
@@ -39,45 +41,58 @@ pub(super) struct Idioms<'a> {
 impl<'a> Idioms<'a> {
     pub(super) fn new(module: &'a Module, buffers: &'a Buffers) -> Self {
         let conduct = IdVec::filled(Conduct::default(), module.functions.len());
-        let mut this = Self { module, buffers, conduct, usage: IdVec::filled(Usage::None, module.insts.len()), receivers: FxHashMap::default() };
+        let mut this = Self {
+            module,
+            buffers,
+            conduct,
+            usage: IdVec::filled(Usage::None, module.insts.len()),
+            receivers: FxHashMap::default(),
+        };
         let roots: Vec<_> = module.entry_points.iter().map(|entry| entry.function).collect();
         for function in callees_first(module, &roots) {
-this.survey(function);
+            this.survey(function);
         }
         this
     }
 
-/// Its callees come first.
-fn survey(&mut self, function: FunctionId) {
-let module = self.module;
-            let (mut own, mut last) = (Conduct::default(), None);
-            let mut walker = Walker::new(module.functions[function].body);
-            while let Some(event) = walker.next(module) {
-                let Event::Inst(id) = event else {
-                    last = None;
-                    continue;
-                };
-                let inst = &module[id];
-                let is_private = || match inst.op {
-                    Op::Store => module.type_of(module.operands_of(id)[0]).space() == Some(Space::Function),
-                    op => matches!(op, Op::Var),
-                };
-                own.has_effects |= self.has_effects(id) && !is_private();
-                own.emits |= matches!(inst.op, Op::EmitVertex | Op::EndPrimitive)
-                    || inst.op == Op::Call && self.conduct[inst.callee()].emits;
-                let declares = inst.op == Op::Var || inst.op == Op::Let && module.origins[id].name.is_some() || inst.op == Op::Construct && !inst.ty.is_numeric();
-                let is_received = |&last: &InstId| is_atomic(module[last].op) && module.operands_of(id) == [last.into()];
-                self.receivers.extend(last.replace(id).filter(is_received).filter(|_| declares && inst.op != Op::Construct).map(|last| (last, id)));
-                for operand in module.operands_of(id).iter().filter_map(|operand| operand.as_inst()) {
-                    let is_first = self.usage[operand] == Usage::None;
-                    self.usage[operand] = if declares && is_first { Usage::Initial } else { Usage::Other };
-                }
+    /// Its callees come first.
+    fn survey(&mut self, function: FunctionId) {
+        let module = self.module;
+        let (mut own, mut last) = (Conduct::default(), None);
+        let mut walker = Walker::new(module.functions[function].body);
+        while let Some(event) = walker.next(module) {
+            let Event::Inst(id) = event else {
+                last = None;
+                continue;
+            };
+            let inst = &module[id];
+            let is_private = || match inst.op {
+                Op::Store => module.type_of(module.operands_of(id)[0]).space() == Some(Space::Function),
+                op => matches!(op, Op::Var),
+            };
+            own.has_effects |= self.has_effects(id) && !is_private();
+            own.emits |= matches!(inst.op, Op::EmitVertex | Op::EndPrimitive)
+                || inst.op == Op::Call && self.conduct[inst.callee()].emits;
+            let declares = inst.op == Op::Var
+                || inst.op == Op::Let && module.origins[id].name.is_some()
+                || inst.op == Op::Construct && !inst.ty.is_numeric();
+            let is_received = |&last: &InstId| is_atomic(module[last].op) && module.operands_of(id) == [last.into()];
+            self.receivers.extend(
+                last.replace(id)
+                    .filter(is_received)
+                    .filter(|_| declares && inst.op != Op::Construct)
+                    .map(|last| (last, id)),
+            );
+            for operand in module.operands_of(id).iter().filter_map(|operand| operand.as_inst()) {
+                let is_first = self.usage[operand] == Usage::None;
+                self.usage[operand] = if declares && is_first { Usage::Initial } else { Usage::Other };
             }
-            let mut params = module.functions[function].params.iter();
-            own.has_effects |=
-                params.any(|it| it.passing != Passing::Value && !module.types.is_opaque(module[it.inst].ty.pointee()));
-            self.conduct[function] = own;
-}
+        }
+        let mut params = module.functions[function].params.iter();
+        own.has_effects |=
+            params.any(|it| it.passing != Passing::Value && !module.types.is_opaque(module[it.inst].ty.pointee()));
+        self.conduct[function] = own;
+    }
 
     fn has_effects(&self, id: InstId) -> bool {
         match self.module[id].op {

@@ -12,7 +12,44 @@ fn uniforms_state_their_offsets_only_where_packing_would_give_others() {
         layout(binding = 2) uniform Loose { float a; vec3 b; float c[2]; float d; };
         layout(push_constant) uniform Push { float weights[2]; } push;
         void main() { gl_Position = camera.view * vec4(camera.model[0] + b, a + c[1] + d + push.weights[1]); }";
-    check("a.vert", source, expect![]);
+    check(
+        "a.vert",
+        source,
+        expect![[r#"
+        // -T vs_5_1 -E main
+
+        struct Camera {
+            row_major float4x4 view;
+            column_major float4x3 model;
+        };
+
+        struct Push {
+            float weights_0;
+            float weights_1;
+        };
+
+        struct VertexOutput {
+            float4 position : SV_Position;
+        };
+
+        ConstantBuffer<Camera> camera : register(b0);
+
+        cbuffer Loose : register(b2) {
+            float a : packoffset(c0);
+            float3 b : packoffset(c1);
+            float c[2] : packoffset(c2);
+            float d : packoffset(c4);
+        };
+
+        ConstantBuffer<Push> push : register(b1);
+
+        VertexOutput main() {
+            VertexOutput output = (VertexOutput)0;
+            output.position = mul(float4(camera.model[0] + b, a + c[1] + d + push.weights_1), camera.view);
+            return output;
+        }
+    "#]],
+    );
 }
 
 #[test]
@@ -24,7 +61,37 @@ fn a_list_is_a_structured_buffer() {
         void main() {
             for (int i = 0; i < particles.length(); i++) particles[i].position += mat3(joints[i]) * particles[i].speed;
         }";
-    expect![].assert_eq(&written("a.comp", source, &Target::hlsl().read_only_views(true)));
+    expect![[r#"
+        // -T cs_5_1 -E main
+
+        struct Particle_stored {
+            float3 position;
+            uint pad12;
+            float3 speed;
+            uint pad28;
+        };
+
+        struct MatrixElement {
+            row_major float4x4 value;
+        };
+
+        RWStructuredBuffer<Particle_stored> particles : register(u0);
+        StructuredBuffer<MatrixElement> joints : register(t1);
+
+        uint array_length(RWStructuredBuffer<Particle_stored> buffer) {
+            uint count, stride;
+            buffer.GetDimensions(count, stride);
+            return count;
+        }
+
+        [numthreads(1, 1, 1)]
+        void main() {
+            for (int i = 0; i < int(array_length(particles)); i++) {
+                particles[i].position += mul(particles[i].speed, (float3x3)joints[i].value);
+            }
+        }
+    "#]]
+    .assert_eq(&written("a.comp", source, &Target::hlsl().read_only_views(true)));
 }
 
 #[test]
@@ -46,13 +113,67 @@ fn other_storage_is_bytes() {
             twice(state.points[0].y);
             state.history[0] += old[slot];
         }";
-    check("a.comp", source, expect![]);
+    check(
+        "a.comp",
+        source,
+        expect![[r#"
+        // -T cs_5_1 -E main
+
+        globallycoherent RWByteAddressBuffer state : register(u0);
+
+        uint array_length(globallycoherent RWByteAddressBuffer buffer) {
+            uint size;
+            buffer.GetDimensions(size);
+            return (size - 112) / 16;
+        }
+
+        void twice(inout float x) {
+            x *= 2.0f;
+        }
+
+        [numthreads(1, 1, 1)]
+        void main() {
+            int slot;
+            state.InterlockedAdd(0 /* count */, 1, slot);
+            float2 temp = float2(asfloat(state.Load(12 /* turn */)), asfloat(state.Load(20 /* turn */)));
+            state.Store(slot * 16 + 120 /* points */, asuint(temp.x));
+            state.Store(slot * 16 + 112 /* points */, asuint(temp.y));
+            state.Store(4 /* is_done */, uint(slot == int(array_length(state))));
+            float temp_1[20];
+            for (uint i = 0u; i < 20u; i++) {
+                temp_1[i] = asfloat(state.Load(i * 4 + 24 /* history */));
+            }
+            float old[20] = temp_1;
+            float temp_2 = asfloat(state.Load(116 /* points */));
+            twice(temp_2);
+            state.Store(116 /* points */, asuint(temp_2));
+            state.Store(24 /* history */, asuint(asfloat(state.Load(24 /* history */)) + old[slot]));
+        }
+    "#]],
+    );
 }
 
 #[test]
 fn before_5_1_every_block_is_a_cbuffer() {
     let source = "layout(binding = 3) uniform Light { vec4 color; } light; void main() { gl_Position = light.color; }";
-    expect![].assert_eq(&written("a.vert", source, &Target::hlsl().shader_model(ShaderModel::V4_0)));
+    expect![[r#"
+        // -T vs_4_0 -E main
+
+        struct VertexOutput {
+            float4 position : SV_Position;
+        };
+
+        cbuffer Light : register(b3) {
+            float4 light_color;
+        };
+
+        VertexOutput main() {
+            VertexOutput output = (VertexOutput)0;
+            output.position = light_color;
+            return output;
+        }
+    "#]]
+    .assert_eq(&written("a.vert", source, &Target::hlsl().shader_model(ShaderModel::V4_0)));
 }
 
 #[test]
@@ -66,5 +187,29 @@ fn shared_memory_is_cleared_and_barriers_keep_their_reach() {
             result = atomicLoad(&total);
             storageBarrier();
         }";
-    check("a.wgsl", source, expect![]);
+    check(
+        "a.wgsl",
+        source,
+        expect![[r#"
+        // -T cs_5_1 -E main
+
+        RWByteAddressBuffer result : register(u0);
+
+        groupshared uint total;
+
+        [numthreads(8, 1, 1)]
+        void main(uint local_invocation_index : SV_GroupIndex) {
+            if (local_invocation_index == 0u) {
+                total = 0u;
+            }
+            GroupMemoryBarrierWithGroupSync();
+            InterlockedMax(total, 3u);
+            GroupMemoryBarrierWithGroupSync();
+            uint original;
+            InterlockedOr(total, 0, original);
+            result.Store(0 /* result */, original);
+            DeviceMemoryBarrierWithGroupSync();
+        }
+    "#]],
+    );
 }

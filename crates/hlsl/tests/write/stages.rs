@@ -19,7 +19,40 @@ fn a_vertex_shader_takes_a_struct_and_returns_one() {
             gl_Position = vec4(position, 1);
             gl_ClipDistance[1] = position.z;
         }";
-    check("a.vert", source, expect![]);
+    check(
+        "a.vert",
+        source,
+        expect![[r#"
+        // -T vs_5_1 -E main
+
+        struct VertexInput {
+            float3 position : TEXCOORD0;
+            float2 turn_0 : TEXCOORD1;
+            float2 turn_1 : TEXCOORD2;
+            uint vertex_index : SV_VertexID;
+        };
+
+        struct VertexOutput {
+            noperspective float2 uv : TEXCOORD1;
+            nointerpolation int number : TEXCOORD2;
+            precise float4 position : SV_Position;
+            float2 clip_distance : SV_ClipDistance0;
+        };
+
+        VertexOutput main(VertexInput input) {
+            VertexOutput output = (VertexOutput)0;
+            float2x2 turn = float2x2(input.turn_0, input.turn_1);
+            output.uv = mul(input.position.xy, turn);
+            output.number = int(input.vertex_index);
+            if (output.number == 0) {
+                return output;
+            }
+            output.position = float4(input.position, 1.0f);
+            output.clip_distance.y = input.position.z;
+            return output;
+        }
+    "#]],
+    );
 }
 
 #[test]
@@ -34,7 +67,40 @@ fn a_fragment_shader_shares_its_inputs_and_inverts_w() {
             weight = gl_FragCoord;
             gl_SampleMask[0] = gl_FrontFacing ? 1 : 2;
         }";
-    check("a.frag", source, expect![]);
+    check(
+        "a.frag",
+        source,
+        expect![[r#"
+        // -T ps_5_1 -E main
+
+        struct FragmentInput {
+            centroid float2 uv : TEXCOORD0;
+            float4 frag_coord : SV_Position;
+            bool front_facing : SV_IsFrontFace;
+        };
+
+        struct FragmentOutput {
+            float4 color : SV_Target0;
+            float4 weight : SV_Target1;
+            uint sample_mask : SV_Coverage;
+        };
+
+        static FragmentInput input;
+
+        float2 shifted() {
+            return EvaluateAttributeSnapped(input.uv, int2(floor(float2(0.25f, 0.25f) * 16.0f)));
+        }
+
+        FragmentOutput main(FragmentInput input_parameter) {
+            input = input_parameter;
+            FragmentOutput output = (FragmentOutput)0;
+            output.color = float4(shifted(), input.frag_coord.x, 1.0f / input.frag_coord.w);
+            output.weight = float4(input.frag_coord.xyz, 1.0f / input.frag_coord.w);
+            output.sample_mask = uint(input.front_facing ? 1 : 2);
+            return output;
+        }
+    "#]],
+    );
 }
 
 #[test]
@@ -44,7 +110,42 @@ fn the_stream_follows_the_functions_that_emit() {
         layout(line_strip, max_vertices = 2) out;
         void corner(int i) { gl_Position = gl_in[i].gl_Position; gl_Layer = gl_InvocationID; EmitVertex(); }
         void main() { corner(0); corner(1); EndPrimitive(); }";
-    check("a.geom", source, expect![]);
+    check(
+        "a.geom",
+        source,
+        expect![[r#"
+        // -T gs_5_1 -E main
+
+        struct GeometryInput {
+            float4 position : SV_Position;
+        };
+
+        struct GeometryOutput {
+            float4 position : SV_Position;
+            uint layer : SV_RenderTargetArrayIndex;
+        };
+
+        static GeometryInput input[3];
+        static uint invocation_id;
+        static GeometryOutput output;
+
+        void corner(int i, inout LineStream<GeometryOutput> stream) {
+            output.position = input[i].position;
+            output.layer = uint(int(invocation_id));
+            stream.Append(output);
+        }
+
+        [maxvertexcount(2)]
+        [instance(2)]
+        void main(triangle GeometryInput input_parameter[3], uint invocation_id_parameter : SV_GSInstanceID, inout LineStream<GeometryOutput> stream) {
+            input = input_parameter;
+            invocation_id = invocation_id_parameter;
+            corner(0, stream);
+            corner(1, stream);
+            stream.RestartStrip();
+        }
+    "#]],
+    );
 }
 
 #[test]
@@ -52,13 +153,63 @@ fn every_entry_point_keeps_its_name() {
     let source = "
         @vertex fn place(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f { return vec4f(f32(i)); }
         @fragment fn paint() -> @location(2) vec4f { return vec4f(1); }";
-    check("a.wgsl", source, expect![]);
+    check(
+        "a.wgsl",
+        source,
+        expect![[r#"
+        // -T vs_5_1 -E place
+        // -T ps_5_1 -E paint
+
+        struct VertexInput {
+            uint i : SV_VertexID;
+        };
+
+        struct VertexOutput {
+            float4 position : SV_Position;
+        };
+
+        struct FragmentOutput {
+            float4 location2 : SV_Target2;
+        };
+
+        VertexOutput place(VertexInput input) {
+            VertexOutput output = (VertexOutput)0;
+            output.position = (float4)float(input.i);
+            return output;
+        }
+
+        FragmentOutput paint() {
+            FragmentOutput output = (FragmentOutput)0;
+            output.location2 = float4(1.0f, 1.0f, 1.0f, 1.0f);
+            return output;
+        }
+    "#]],
+    );
 }
 
 #[test]
 fn indices_count_from_the_start_of_the_draw_where_the_model_tells_it() {
     let source = "void main() { gl_Position = vec4(gl_VertexIndex, gl_InstanceIndex, 0, 1); }";
-    expect![].assert_eq(&written("a.vert", source, &Target::hlsl().shader_model(ShaderModel::V6_8)));
+    expect![[r#"
+        // -T vs_6_8 -E main
+
+        struct VertexInput {
+            uint vertex_index : SV_VertexID;
+            uint instance_index : SV_InstanceID;
+            int base_vertex : SV_StartVertexLocation;
+            uint base_instance : SV_StartInstanceLocation;
+        };
+
+        struct VertexOutput {
+            float4 position : SV_Position;
+        };
+
+        VertexOutput main(VertexInput input) {
+            VertexOutput output = (VertexOutput)0;
+            output.position = float4(float(int(input.vertex_index) + input.base_vertex), float(int(input.instance_index) + int(input.base_instance)), 0.0f, 1.0f);
+            return output;
+        }
+    "#]].assert_eq(&written("a.vert", source, &Target::hlsl().shader_model(ShaderModel::V6_8)));
 }
 
 #[test]
@@ -67,14 +218,56 @@ fn the_model_is_the_lowest_that_suits_or_else_a_limit() {
         #extension GL_KHR_shader_subgroup_arithmetic : require
         layout(set = 1, binding = 0) buffer Data { int data[]; };
         void main() { data[0] = subgroupInclusiveAdd(data[1]) + subgroupOr(data[2]); }";
-    check("a.comp", source, expect![]);
-    expect![].assert_eq(&written("a.comp", source, &Target::hlsl().shader_model(ShaderModel::V5_0)));
+    check(
+        "a.comp",
+        source,
+        expect![[r#"
+        // -T cs_6_0 -E main
+
+        RWStructuredBuffer<int> data : register(u0, space1);
+
+        [numthreads(1, 1, 1)]
+        void main() {
+            int temp = data[1];
+            data[0] = WavePrefixSum(temp) + temp + int(WaveActiveBitOr(uint(data[2])));
+        }
+    "#]],
+    );
+    expect![[r#"
+        a resource outside set 0 needs shader model 5.1, and the output is for 5.0
+        a subgroup operation needs shader model 6.0, and the output is for 5.0
+    "#]]
+    .assert_eq(&written("a.comp", source, &Target::hlsl().shader_model(ShaderModel::V5_0)));
 }
 
 #[test]
 fn what_direct3d_lacks_is_refused() {
-    check("a.tesc", "layout(vertices = 3) out; void main() {}", expect![]);
-    check("a.comp", "shared uvec3 n; void main() { n = gl_NumWorkGroups; }", expect![]);
-    check("a.comp", "shared double d; void main() { d = sqrt(d); }", expect![]);
-    check("a.vert", "layout(location = 0) in dvec4 d; void main() { gl_Position = vec4(d); }", expect![]);
+    check(
+        "a.tesc",
+        "layout(vertices = 3) out; void main() {}",
+        expect![[r#"
+        writing tessellation control shaders as HLSL is not supported yet
+    "#]],
+    );
+    check(
+        "a.comp",
+        "shared uvec3 n; void main() { n = gl_NumWorkGroups; }",
+        expect![[r#"
+        HLSL has nothing like `gl_NumWorkGroups`
+    "#]],
+    );
+    check(
+        "a.comp",
+        "shared double d; void main() { d = sqrt(d); }",
+        expect![[r#"
+        HLSL has no `sqrt` of doubles
+    "#]],
+    );
+    check(
+        "a.vert",
+        "layout(location = 0) in dvec4 d; void main() { gl_Position = vec4(d); }",
+        expect![[r#"
+        HLSL passes nothing of 64 bits between stages
+    "#]],
+    );
 }
