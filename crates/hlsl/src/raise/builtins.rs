@@ -14,7 +14,7 @@ pub(super) fn carry(stage: Stage, space: Space, builtin: Builtin, ty: Type) -> C
         (_, None) => Carry::Left,
         (Builtin::ClipDistance | Builtin::CullDistance, _) => Carry::Vectors,
         (Builtin::BaseVertex, _) => Carry::As(Type::I32),
-        (Builtin::SampleMask, _) => Carry::As(Type::U32),
+        (Builtin::SampleMask | Builtin::FullyCovered, _) => Carry::As(Type::U32),
         _ if ty.component() == Some(Scalar::I32) => Carry::As(ty.with_component(Scalar::U32)),
         _ => Carry::As(ty),
     }

@@ -1,6 +1,6 @@
 //! Byte address buffers, whose offsets come from the block's layout.
 
-use shadewright_ir::{LayoutShape, Major, Scalar, Type, Value};
+use shadewright_ir::{LayoutId, LayoutShape, Major, Module, Scalar, Type, Value};
 use shadewright_print::c::{Expressions, Precedence};
 use shadewright_print::{Names, Printer, put};
 use smallvec::SmallVec;
@@ -8,50 +8,55 @@ use smallvec::SmallVec;
 use super::Writer;
 use super::expressions::reinterpretation;
 
+/// Where a place lies in its block.
+#[derive(Default)]
+struct Address<'a> {
+    fixed: u32,
+    /// The indices that are not constant, each with its stride.
+    terms: SmallVec<[(Value, u32); 4]>,
+    /// The names of the members that were chosen on the way.
+    members: SmallVec<[&'a str; 4]>,
+}
+
+impl<'a> Address<'a> {
+    fn of(module: &'a Module, mut ty: Type, mut layout: LayoutId, indices: &[Value]) -> Self {
+        let mut address = Self::default();
+        for &index in indices {
+            let known = module.as_u32(index);
+            let number = known.unwrap_or(0);
+            let siblings = module.types.as_struct(ty).map_or(&[][..], |id| &module.types.structs[id].members);
+            let name = siblings.get(number as usize).filter(|_| siblings.len() > 1).and_then(|member| member.name);
+            address.members.extend(name.map(|name| &module.names[name]).filter(|name| Names::is_identifier(name)));
+            let (offset, stride);
+            (offset, stride, layout) = match module.layouts[layout].shape {
+                LayoutShape::Struct(ref members) => {
+                    (members[number as usize].offset, 0, members[number as usize].layout)
+                }
+                LayoutShape::Array { stride, element } => (0, stride, element),
+                LayoutShape::Matrix { stride, major } if ty.is_matrix() == (major == Major::Column) => {
+                    (0, stride, layout)
+                }
+                _ => (0, ty.component().map_or(0, |scalar| scalar.bits() / 8), layout),
+            };
+            address.fixed = address.fixed.wrapping_add(offset).wrapping_add(number.wrapping_mul(stride));
+            address.terms.extend(known.is_none().then_some((index, stride)));
+            ty = module.types.part(ty, number).unwrap_or(Type::ERROR);
+        }
+        address
+    }
+}
+
 impl Writer<'_> {
     /// Writes the call of a buffer's method as far as its first argument, which is the offset of a place. A comment
     /// names the members that lead there.
     pub(super) fn start_method(&mut self, pointer: Value, method: impl FnOnce(&mut Self)) {
         let (module, chain) = (self.module, self.chain(pointer));
-        let (mut ty, indices) = self.root(&chain);
+        let (ty, indices) = self.root(&chain);
         self.put(".");
         method(self);
         self.put("(");
-        let Some(mut layout) = chain.root.as_global().and_then(|id| module.globals[id].layout) else { return };
-        let (mut fixed, mut terms) = (0u32, SmallVec::<[(Value, u32); 4]>::new());
-        let mut path = String::new();
-        for &index in indices {
-            let known = module.as_u32(index);
-            let lane = ty.component().map_or(0, |scalar| scalar.bits() / 8);
-            let stride = match module.layouts[layout].shape {
-                LayoutShape::Struct(ref members) => {
-                    let member = members[known.unwrap_or(0) as usize];
-                    (fixed, layout) = (fixed.wrapping_add(member.offset), member.layout);
-                    let name = module
-                        .types
-                        .as_struct(ty)
-                        .and_then(|id| module.types.structs[id].members[known.unwrap_or(0) as usize].name);
-                    path.extend(
-                        name.map(|name| &module.names[name])
-                            .filter(|name| Names::is_identifier(name))
-                            .into_iter()
-                            .flat_map(|name| [".", name]),
-                    );
-                    0
-                }
-                LayoutShape::Array { stride, element } => {
-                    layout = element;
-                    stride
-                }
-                LayoutShape::Matrix { stride, major } if ty.is_matrix() == (major == Major::Column) => stride,
-                LayoutShape::Matrix { .. } | LayoutShape::Plain => lane,
-            };
-            match known {
-                Some(known) => fixed = fixed.wrapping_add(known.wrapping_mul(stride)),
-                None => terms.push((index, stride)),
-            }
-            ty = module.types.part(ty, known.unwrap_or(0)).unwrap_or(Type::ERROR);
-        }
+        let Some(layout) = chain.root.as_global().and_then(|id| module.globals[id].layout) else { return };
+        let Address { fixed, terms, members } = Address::of(module, ty, layout, indices);
         for (position, &(index, stride)) in terms.iter().enumerate() {
             self.put(if position > 0 { " + " } else { "" });
             self.bound(Precedence::Product, |this| this.index(index));
@@ -62,8 +67,8 @@ impl Writer<'_> {
             (false, 0) => {}
             (false, _) => put!(self, " + {fixed}"),
         }
-        if let Some(path) = path.strip_prefix('.') {
-            put!(self, " /* {path} */");
+        if !members.is_empty() {
+            put!(self, " /* {} */", members.join("."));
         }
     }
 

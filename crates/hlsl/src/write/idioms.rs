@@ -10,6 +10,7 @@ use shadewright_print::{Operands, Target, callees_first};
 use smallvec::smallvec;
 
 use super::atomics::is_atomic;
+use super::waves::is_wave_operation;
 use super::{Buffers, Shape};
 
 /// What a function does, with all that it calls.
@@ -99,7 +100,7 @@ impl<'a> Idioms<'a> {
             Op::Call => self.conduct[self.module[id].callee()].has_effects,
             // One that was not meant to run might never end.
             Op::Loop | Op::Discard | Op::Terminate => true,
-            op => op.effect() == Effect::Writes,
+            op => op.effect() == Effect::Writes || is_wave_operation(op),
         }
     }
 

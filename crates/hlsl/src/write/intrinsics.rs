@@ -5,6 +5,7 @@ use shadewright_print::c::{Expressions, Filling, Precedence};
 use shadewright_print::{Printer, put};
 
 use super::Writer;
+use super::waves::is_wave_operation;
 
 /// The function that takes an operation's operands as they are.
 #[rustfmt::skip]
@@ -99,7 +100,7 @@ impl Writer<'_> {
             }
             (EmitVertex | EndPrimitive, _) => self.emit(inst.op, inst.immediate),
             (op, _) if (Sample..=TexelsResident).contains(&op) => self.texture_operation(id),
-            (op, _) if (SubgroupElect..=QuadAny).contains(&op) => self.wave_operation(id),
+            (op, _) if is_wave_operation(op) => self.wave_operation(id),
             (op, _) if (RayQueryProceed..=RayQueryGet).contains(&op) => self.ray_operation(id),
             (Deref, &[reference]) => self.base_type(self.module.type_of(reference)),
             (DebugPrintf, _) => self.error("Direct3D has no way to print from a shader"),

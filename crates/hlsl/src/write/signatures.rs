@@ -2,7 +2,7 @@
 
 use shadewright_base::Diagnostic;
 use shadewright_ir::{Builtin, EntryPoint, Flags, Global, GlobalId, Io, IoFlags, Member, Modes, Op, Primitive, Scalar};
-use shadewright_ir::{Space, Stage, StructId};
+use shadewright_ir::{Language, Space, Stage, StructId};
 use shadewright_print::{Name, Printer, put};
 
 use super::naming::Spelling;
@@ -105,7 +105,36 @@ impl<'a> Writer<'a> {
         entry.variables.iter().copied().find(|&id| is_block(&self.module.globals[id]))
     }
 
-    pub(super) fn stage_member(&mut self, entry: &EntryPoint, space: Space, member: &Member, name: &str) {
+    /// Direct3D pairs two stages by the order of their members. So a pixel shader always takes the position, which comes
+    /// first, and what the next stage may leave out comes last. A source in HLSL has chosen its own order.
+    pub(super) fn stage_members(&mut self, entry: &EntryPoint, space: Space, members: &[Member], names: &[String]) {
+        let mut members: Vec<_> = members.iter().zip(names).collect();
+        let rank = |member: &Member| match member.io.builtin {
+            Some(Builtin::Position | Builtin::FragCoord) => 0,
+            None => 1,
+            Some(Builtin::ClipDistance | Builtin::CullDistance | Builtin::Layer | Builtin::ViewportIndex) => 2,
+            Some(Builtin::PointSize) => 4,
+            Some(_) => 3,
+        };
+        if !matches!(self.module.language, Language::Hlsl(_)) {
+            members.sort_by_key(|&(member, _)| rank(member));
+            if (entry.stage, space) == (Stage::Fragment, Space::Input) && rank(members[0].0) != 0 {
+                let mut name = String::from("frag_coord");
+                while names.contains(&name) {
+                    name += "_1";
+                }
+                let is_promised = entry.modes.intersects(Modes::DEPTH_GREATER | Modes::DEPTH_LESS);
+                let modifiers = if is_promised { "noperspective centroid " } else { "" };
+                self.line(|this| put!(this, "{modifiers}float4 {name} : SV_Position"));
+            }
+        }
+        for (member, name) in members {
+            self.at(member.span);
+            self.line(|this| this.stage_member(entry, space, member, name));
+        }
+    }
+
+    fn stage_member(&mut self, entry: &EntryPoint, space: Space, member: &Member, name: &str) {
         let (io, scalar) = (member.io, member.ty.component());
         if scalar.is_some_and(|scalar| scalar.bits() == 64) {
             self.error("HLSL passes nothing of 64 bits between stages");

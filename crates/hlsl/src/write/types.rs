@@ -99,17 +99,17 @@ impl Writer<'_> {
     }
 
     fn define_struct(&mut self, id: StructId, name: Name) {
-        let (names, signature) = (self.name_members(id), self.signature_of(id));
+        let (names, members) = (self.name_members(id), &self.module.types.structs[id].members);
         put!(self, "struct {} {{\n", self.page.names.text(name));
-        for (index, member) in self.module.types.structs[id].members.iter().enumerate() {
-            self.at(member.span);
-            self.put("    ");
-            match signature {
-                Some((entry, space)) => self.stage_member(entry, space, member, &names[index]),
-                None => self.member(member.ty, member.major, &names[index]),
-            }
-            self.put(";\n");
+        self.page.indent = 1;
+        match self.signature_of(id) {
+            Some((entry, space)) => self.stage_members(entry, space, members, &names),
+            None => members.iter().zip(&names).for_each(|(member, name)| {
+                self.at(member.span);
+                self.line(|this| this.member(member.ty, member.major, name));
+            }),
         }
+        self.page.indent = 0;
         self.put("};\n");
         self.names.members.insert(id, names);
     }

@@ -6,6 +6,10 @@ use shadewright_print::c::{Expressions, Precedence};
 
 use super::Writer;
 
+pub(super) fn is_wave_operation(op: Op) -> bool {
+    (Op::SubgroupElect..=Op::QuadAny).contains(&op)
+}
+
 impl Writer<'_> {
     pub(super) fn wave_operation(&mut self, id: InstId) {
         use Op::*;

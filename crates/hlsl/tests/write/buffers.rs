@@ -191,25 +191,25 @@ fn shared_memory_is_cleared_and_barriers_keep_their_reach() {
         "a.wgsl",
         source,
         expect![[r#"
-        // -T cs_5_1 -E main
+            // -T cs_5_1 -E main
 
-        RWByteAddressBuffer result : register(u0);
+            globallycoherent RWByteAddressBuffer result : register(u0);
 
-        groupshared uint total;
+            groupshared uint total;
 
-        [numthreads(8, 1, 1)]
-        void main(uint local_invocation_index : SV_GroupIndex) {
-            if (local_invocation_index == 0u) {
-                total = 0u;
+            [numthreads(8, 1, 1)]
+            void main(uint local_invocation_index : SV_GroupIndex) {
+                if (local_invocation_index == 0u) {
+                    total = 0u;
+                }
+                GroupMemoryBarrierWithGroupSync();
+                InterlockedMax(total, 3u);
+                GroupMemoryBarrierWithGroupSync();
+                uint original;
+                InterlockedOr(total, 0, original);
+                result.Store(0, original);
+                DeviceMemoryBarrierWithGroupSync();
             }
-            GroupMemoryBarrierWithGroupSync();
-            InterlockedMax(total, 3u);
-            GroupMemoryBarrierWithGroupSync();
-            uint original;
-            InterlockedOr(total, 0, original);
-            result.Store(0 /* result */, original);
-            DeviceMemoryBarrierWithGroupSync();
-        }
-    "#]],
+        "#]],
     );
 }

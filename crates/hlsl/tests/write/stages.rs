@@ -23,35 +23,35 @@ fn a_vertex_shader_takes_a_struct_and_returns_one() {
         "a.vert",
         source,
         expect![[r#"
-        // -T vs_5_1 -E main
+            // -T vs_5_1 -E main
 
-        struct VertexInput {
-            float3 position : TEXCOORD0;
-            float2 turn_0 : TEXCOORD1;
-            float2 turn_1 : TEXCOORD2;
-            uint vertex_index : SV_VertexID;
-        };
+            struct VertexInput {
+                float3 position : TEXCOORD0;
+                float2 turn_0 : TEXCOORD1;
+                float2 turn_1 : TEXCOORD2;
+                uint vertex_index : SV_VertexID;
+            };
 
-        struct VertexOutput {
-            noperspective float2 uv : TEXCOORD1;
-            nointerpolation int number : TEXCOORD2;
-            precise float4 position : SV_Position;
-            float2 clip_distance : SV_ClipDistance0;
-        };
+            struct VertexOutput {
+                precise float4 position : SV_Position;
+                noperspective float2 uv : TEXCOORD1;
+                nointerpolation int number : TEXCOORD2;
+                float2 clip_distance : SV_ClipDistance0;
+            };
 
-        VertexOutput main(VertexInput input) {
-            VertexOutput output = (VertexOutput)0;
-            float2x2 turn = float2x2(input.turn_0, input.turn_1);
-            output.uv = mul(input.position.xy, turn);
-            output.number = int(input.vertex_index);
-            if (output.number == 0) {
+            VertexOutput main(VertexInput input) {
+                VertexOutput output = (VertexOutput)0;
+                float2x2 turn = float2x2(input.turn_0, input.turn_1);
+                output.uv = mul(input.position.xy, turn);
+                output.number = int(input.vertex_index);
+                if (output.number == 0) {
+                    return output;
+                }
+                output.position = float4(input.position, 1.0f);
+                output.clip_distance.y = input.position.z;
                 return output;
             }
-            output.position = float4(input.position, 1.0f);
-            output.clip_distance.y = input.position.z;
-            return output;
-        }
-    "#]],
+        "#]],
     );
 }
 
@@ -71,35 +71,35 @@ fn a_fragment_shader_shares_its_inputs_and_inverts_w() {
         "a.frag",
         source,
         expect![[r#"
-        // -T ps_5_1 -E main
+            // -T ps_5_1 -E main
 
-        struct FragmentInput {
-            centroid float2 uv : TEXCOORD0;
-            float4 frag_coord : SV_Position;
-            bool front_facing : SV_IsFrontFace;
-        };
+            struct FragmentInput {
+                float4 frag_coord : SV_Position;
+                centroid float2 uv : TEXCOORD0;
+                bool front_facing : SV_IsFrontFace;
+            };
 
-        struct FragmentOutput {
-            float4 color : SV_Target0;
-            float4 weight : SV_Target1;
-            uint sample_mask : SV_Coverage;
-        };
+            struct FragmentOutput {
+                float4 color : SV_Target0;
+                float4 weight : SV_Target1;
+                uint sample_mask : SV_Coverage;
+            };
 
-        static FragmentInput input;
+            static FragmentInput input;
 
-        float2 shifted() {
-            return EvaluateAttributeSnapped(input.uv, int2(floor(float2(0.25f, 0.25f) * 16.0f)));
-        }
+            float2 shifted() {
+                return EvaluateAttributeSnapped(input.uv, int2(floor(float2(0.25f, 0.25f) * 16.0f)));
+            }
 
-        FragmentOutput main(FragmentInput input_parameter) {
-            input = input_parameter;
-            FragmentOutput output = (FragmentOutput)0;
-            output.color = float4(shifted(), input.frag_coord.x, 1.0f / input.frag_coord.w);
-            output.weight = float4(input.frag_coord.xyz, 1.0f / input.frag_coord.w);
-            output.sample_mask = uint(input.front_facing ? 1 : 2);
-            return output;
-        }
-    "#]],
+            FragmentOutput main(FragmentInput input_parameter) {
+                input = input_parameter;
+                FragmentOutput output = (FragmentOutput)0;
+                output.color = float4(shifted(), input.frag_coord.x, 1.0f / input.frag_coord.w);
+                output.weight = float4(input.frag_coord.xyz, 1.0f / input.frag_coord.w);
+                output.sample_mask = uint(input.front_facing ? 1 : 2);
+                return output;
+            }
+        "#]],
     );
 }
 
@@ -157,33 +157,33 @@ fn every_entry_point_keeps_its_name() {
         "a.wgsl",
         source,
         expect![[r#"
-        // -T vs_5_1 -E place
-        // -T ps_5_1 -E paint
+            // -T vs_5_1 -E place
+            // -T ps_5_1 -E paint
 
-        struct VertexInput {
-            uint i : SV_VertexID;
-        };
+            struct VertexInput {
+                uint i : SV_VertexID;
+            };
 
-        struct VertexOutput {
-            float4 position : SV_Position;
-        };
+            struct VertexOutput {
+                float4 result : SV_Position;
+            };
 
-        struct FragmentOutput {
-            float4 location2 : SV_Target2;
-        };
+            struct FragmentOutput {
+                float4 result : SV_Target2;
+            };
 
-        VertexOutput place(VertexInput input) {
-            VertexOutput output = (VertexOutput)0;
-            output.position = (float4)float(input.i);
-            return output;
-        }
+            VertexOutput place(VertexInput input) {
+                VertexOutput output = (VertexOutput)0;
+                output.result = (float4)float(input.i);
+                return output;
+            }
 
-        FragmentOutput paint() {
-            FragmentOutput output = (FragmentOutput)0;
-            output.location2 = float4(1.0f, 1.0f, 1.0f, 1.0f);
-            return output;
-        }
-    "#]],
+            FragmentOutput paint() {
+                FragmentOutput output = (FragmentOutput)0;
+                output.result = float4(1.0f, 1.0f, 1.0f, 1.0f);
+                return output;
+            }
+        "#]],
     );
 }
 

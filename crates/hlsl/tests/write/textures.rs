@@ -23,48 +23,48 @@ fn samplers_are_split_and_comparisons_get_their_own_kind() {
         "a.frag",
         source,
         expect![[r#"
-        // -T ps_5_1 -E main
+            // -T ps_5_1 -E main
 
-        struct FragmentInput {
-            float4 uv : TEXCOORD0;
-            float4 frag_coord : SV_Position;
-        };
+            struct FragmentInput {
+                float4 frag_coord : SV_Position;
+                float4 uv : TEXCOORD0;
+            };
 
-        struct FragmentOutput {
-            float4 color : SV_Target0;
-        };
+            struct FragmentOutput {
+                float4 color : SV_Target0;
+            };
 
-        Texture2D<float4> shadows : register(t0);
-        SamplerComparisonState shadows_sampler : register(s0);
-        Texture2D<float4> maps[] : register(t0, space1);
-        SamplerState maps_sampler[] : register(s0, space1);
-        Texture2D<float4> previous : register(t1);
+            Texture2D<float4> shadows : register(t0);
+            SamplerComparisonState shadows_sampler : register(s0);
+            Texture2D<float4> maps[] : register(t0, space1);
+            SamplerState maps_sampler[] : register(s0, space1);
+            Texture2D<float4> previous : register(t1);
 
-        static FragmentInput input;
+            static FragmentInput input;
 
-        int2 texture_size(Texture2D<float4> image, uint level) {
-            uint3 size;
-            image.GetDimensions(level, size.x, size.y, size.z);
-            return int2(size.xy);
-        }
+            int2 texture_size(Texture2D<float4> image, uint level) {
+                uint3 size;
+                image.GetDimensions(level, size.x, size.y, size.z);
+                return int2(size.xy);
+            }
 
-        float4 blur(Texture2D<float4> map, SamplerState map_sampler) {
-            return map.GatherBlue(map_sampler, input.uv.xy / float2(texture_size(map, 1)));
-        }
+            float4 blur(Texture2D<float4> map, SamplerState map_sampler) {
+                return map.GatherBlue(map_sampler, input.uv.xy / float2(texture_size(map, 1)));
+            }
 
-        FragmentOutput main(FragmentInput input_parameter) {
-            input = input_parameter;
-            FragmentOutput output = (FragmentOutput)0;
-            output.color = blur(maps[0], maps_sampler[0]) + previous.Load(int3(int2(input.frag_coord.xy), 0));
-            output.color += maps[NonUniformResourceIndex(int(input.uv.w))].Load(int3(int2(input.uv.xy), 2), int2(1, -1));
-            float3 temp = input.uv.xyw;
-            float temp_1 = temp.z;
-            float temp_2 = shadows.SampleCmp(shadows_sampler, temp.xy / temp_1, input.uv.z / temp_1);
-            float3 temp_3 = input.uv.xyz;
-            output.color *= temp_2 + shadows.SampleCmpLevelZero(shadows_sampler, temp_3.xy, temp_3.z);
-            return output;
-        }
-    "#]],
+            FragmentOutput main(FragmentInput input_parameter) {
+                input = input_parameter;
+                FragmentOutput output = (FragmentOutput)0;
+                output.color = blur(maps[0], maps_sampler[0]) + previous.Load(int3(int2(input.frag_coord.xy), 0));
+                output.color += maps[NonUniformResourceIndex(int(input.uv.w))].Load(int3(int2(input.uv.xy), 2), int2(1, -1));
+                float3 temp = input.uv.xyw;
+                float temp_1 = temp.z;
+                float temp_2 = shadows.SampleCmp(shadows_sampler, temp.xy / temp_1, input.uv.z / temp_1);
+                float3 temp_3 = input.uv.xyz;
+                output.color *= temp_2 + shadows.SampleCmpLevelZero(shadows_sampler, temp_3.xy, temp_3.z);
+                return output;
+            }
+        "#]],
     );
 }
 

@@ -185,7 +185,7 @@ impl Planner<'_> {
     }
 }
 
-/// Direct3D pairs two stages by the order of their members, so what the next stage may leave out comes last.
+/// By location, and then the built-ins, from the position on.
 fn rank(io: &Io) -> impl Ord + use<> {
     let builtin = io.builtin.map(|builtin| if builtin == Builtin::FragCoord { Builtin::Position } else { builtin });
     (builtin, io.location, io.index)
