@@ -10,6 +10,7 @@ mod comparisons;
 mod demotes;
 mod exits;
 mod expand;
+mod fallthrough;
 mod flags;
 mod functions;
 mod guarantees;
@@ -40,6 +41,7 @@ pub use comparisons::expand_comparisons;
 pub use demotes::defer_demotes;
 pub use exits::{Reach, relay_far_exits};
 pub use expand::{Operation, expand};
+pub use fallthrough::remove_fallthrough;
 pub use guarantees::spell_out_guarantees;
 pub use handles::bind_pointer_parameters;
 pub use indexing::index_through_variables;
@@ -64,6 +66,6 @@ pub mod tools {
     pub use crate::functions::remove_uncalled;
     pub use crate::handles::bind_handle_parameters;
     pub use crate::places::{Path, builtin_input, locate, part_of, part_type, set_operand, with_innermost};
-    pub use crate::rewrite::{Outcome, operands_of, rewrite};
+    pub use crate::rewrite::{Outcome, append_first, operands_of, rewrite};
     pub use crate::split_samplers::retype_handles;
 }

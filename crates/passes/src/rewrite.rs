@@ -1,7 +1,7 @@
 //! What passes share: rebuilding every function's regions through a map of replacements.
 
 use shadewright_base::{Diagnostic, IdVec, Span, limits};
-use shadewright_ir::{Builder, Event, FunctionId, Inst, InstId, Module, Value, Walker};
+use shadewright_ir::{Builder, Event, FunctionId, Inst, InstId, Module, Region, Value, Walker};
 use smallvec::SmallVec;
 
 /// A pass would take the module past [`limits::INSTRUCTIONS`] at this place. The module is then of no further use.
@@ -110,4 +110,11 @@ pub(crate) fn expand(
 /// A copy of an instruction's operands, which leaves the builder free.
 pub fn operands_of(builder: &Builder<'_>, id: InstId) -> SmallVec<[Value; 8]> {
     SmallVec::from_slice(builder.module.operands_of(id))
+}
+
+/// Appends the first `count` instructions of a region that is being given up.
+pub fn append_first(builder: &mut Builder<'_>, region: Region, count: usize) {
+    for position in 0..count {
+        builder.append(builder.module.regions[region][position]);
+    }
 }

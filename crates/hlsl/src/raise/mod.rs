@@ -48,6 +48,7 @@ fn run_passes(module: &mut Module, options: &WriteOptions, diagnostics: &mut Dia
     control::return_after_discard(module)?;
     let is_for_fxc = options.assumed_model() < ShaderModel(6, 0);
     if is_for_fxc {
+        passes::remove_fallthrough(module)?;
         control::unwrap_lone_defaults(module);
     }
     // FXC gets by without this wherever it can unroll a loop, and the text is much the longer for it.

@@ -14,6 +14,7 @@ use shadewright_ir::{Builder, Builtin, FunctionId, GlobalId, InstId, Module, Op,
 use crate::Stop;
 use crate::functions::remove_uncalled;
 use crate::places::{Path, locate};
+use crate::rewrite::append_first;
 
 /// How a built-in variable travels in a target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,9 +101,7 @@ fn fold_setup(module: &mut Module) {
 
 fn append_body(builder: &mut Builder<'_>, function: FunctionId) {
     let body = builder.module.functions[function].body;
-    for position in 0..body.len() {
-        builder.append(builder.module.regions[body][position]);
-    }
+    append_first(builder, body, body.len());
 }
 
 fn touches(module: &Module) -> Touches {

@@ -45,7 +45,7 @@ fn run_passes(module: &mut Module, options: &WriteOptions, diagnostics: &mut Dia
     passes::expand_comparisons(module)?;
     passes::expand(module, operations::is_lacking)?;
     control::make_selects(module)?;
-    control::remove_fallthrough(module)?;
+    passes::remove_fallthrough(module)?;
     barriers::settle(module, diagnostics)?;
     if module.language != Language::Wgsl || !signatures::restore(module)? {
         stages::gather(module, options, diagnostics)?;
