@@ -45,5 +45,9 @@ pub const FEEDBACK_BUFFERS: u32 = 32;
 pub const ENTRY_POINTS: usize = 256;
 /// Inlined calls that a span remembers. Those further out are forgotten.
 pub const INLINED_FRAMES: usize = 256;
+/// Expressions and instances of HLSL's templates inside one another. An instance counts as four.
+pub const INSTANTIATION_DEPTH: usize = 400;
+/// Uses of HLSL's templates, counting those that their instances make.
+pub const TEMPLATE_USES: usize = 1 << 17;
 /// Errors that are shown, and warnings likewise.
 pub const DIAGNOSTICS: usize = 100;

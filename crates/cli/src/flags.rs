@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use shadewright::{
-    Api, ClipDepth, DebugInfo, DiskFiles, Environment, GlslVersion, Language, ShaderModel, Source, SpirvVersion, Stage,
-    Target, UniformBlocks,
+    Api, ClipDepth, DebugInfo, DiskFiles, Environment, GlslVersion, HlslOptions, HlslVersion, Language, Packing,
+    RegisterClass, ShaderModel, Source, SpirvVersion, Stage, Target, UniformBlocks,
 };
 
 use crate::input::library_path;
@@ -16,7 +16,7 @@ use crate::report::{Color, Format};
 const READING: &str = "Reading";
 const WRITING: &str = "Writing";
 const MESSAGES: &str = "Messages";
-const UNBUILT: &str = "For HLSL, which is not supported yet";
+const HLSL: &str = "Reading HLSL";
 
 /// A subcommand's flags are built only if it is the one that runs.
 pub(crate) fn command() -> Command {
@@ -106,16 +106,21 @@ fn messages(command: Command) -> Command {
 
 /// These are checked, and mean nothing to the languages that are read today.
 fn hlsl(command: Command) -> Command {
+    let versions = choice(&[("2018", HlslVersion::V2018), ("2021", HlslVersion::V2021)]);
+    let packings = choice(&[("dx", Packing::DirectX), ("gl", Packing::OpenGl), ("scalar", Packing::Scalar)]);
     command
-        .next_help_heading(UNBUILT)
-        .arg(option("hlsl-version", "YEAR", "The version of HLSL").value_parser(["2018", "2021"]))
+        .next_help_heading(HLSL)
+        .arg(option("hlsl-version", "YEAR", "The version of HLSL [default: 2021]").value_parser(versions))
         .arg(switch("enable-16bit-types", "Make half and int16_t 16 bits wide"))
-        .arg(option("layout", "RULES", "How buffers are packed").value_parser(["dx", "gl", "scalar"]))
+        .arg(option("layout", "RULES", "How buffers are packed").value_parser(packings))
         .arg(
             option("shift", "b|t|s|u=N[@SPACE]", "Add to register numbers")
                 .action(ArgAction::Append)
                 .value_parser(shift),
         )
+        .arg(switch("row-major", "Make matrices row_major unless they say otherwise"))
+        .arg(switch("dx-position-w", "Give a pixel shader Direct3D's SV_Position.w"))
+        .arg(switch("flatten-resource-arrays", "Give each element of an array of resources its own binding"))
 }
 
 fn writing(command: Command) -> Command {
@@ -191,11 +196,18 @@ fn stage(word: &str) -> Result<Stage, String> {
     })
 }
 
-fn shift(word: &str) -> Result<(), &'static str> {
-    match word.split_once('=') {
-        Some(("b" | "t" | "s" | "u", by)) if by.splitn(2, '@').all(|number| number.parse::<u32>().is_ok()) => Ok(()),
-        _ => Err("expected a class and a number, as in t=16 or t=16@1"),
-    }
+/// A class, an amount and a space.
+type Shift = (RegisterClass, u32, Option<u32>);
+
+fn shift(word: &str) -> Result<Shift, &'static str> {
+    use RegisterClass::{B, S, T, U};
+    let parse = || {
+        let (class, rest) = word.split_once('=')?;
+        let (_, class) = [("b", B), ("t", T), ("s", S), ("u", U)].into_iter().find(|known| known.0 == class)?;
+        let (amount, space) = rest.split_once('@').map_or((rest, None), |(amount, space)| (amount, Some(space)));
+        Some((class, amount.parse().ok()?, space.map(str::parse).transpose().ok()?))
+    };
+    parse().ok_or("expected a class and a number, as in t=16 or t=16@1")
 }
 
 fn glsl_versions() -> impl TypedValueParser<Value = GlslVersion> {
@@ -268,7 +280,20 @@ pub(crate) fn source<'a>(matches: &ArgMatches, path: &'a str, bytes: &'a [u8]) -
     for folder in matches.get_many::<PathBuf>("include").into_iter().flatten() {
         source = source.include_folder(library_path(folder));
     }
+    source = source.hlsl(hlsl_options(matches));
     source
+}
+
+fn hlsl_options(matches: &ArgMatches) -> HlslOptions {
+    let options = HlslOptions::new()
+        .version(value(matches, "hlsl-version").unwrap_or(HlslVersion::V2021))
+        .enable_16bit_types(matches.get_flag("enable-16bit-types"))
+        .packing(value(matches, "layout").unwrap_or(Packing::Vulkan))
+        .row_major(matches.get_flag("row-major"))
+        .dx_position_w(matches.get_flag("dx-position-w"))
+        .flatten_resource_arrays(matches.get_flag("flatten-resource-arrays"));
+    let shifts = matches.get_many::<Shift>("shift").into_iter().flatten();
+    shifts.fold(options, |options, &(class, amount, space)| options.shift(class, amount, space))
 }
 
 /// All that the flags say about writing.

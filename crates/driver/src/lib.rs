@@ -9,6 +9,7 @@ use shadewright_base::{Diagnostics, Span};
 use shadewright_ir::Module;
 
 pub use read::{Api, Input, read};
+pub use shadewright_hlsl as hlsl;
 pub use shadewright_interface::check as check_interface;
 pub use shadewright_passes::{ClipDepth, ClipSpace};
 pub use write::{Code, DebugInfo, Target, UniformBlocks, write};

@@ -3,7 +3,7 @@
 use shadewright_base::{Diagnostic, Diagnostics, Files, Index, Span, closest, decode, limits};
 use shadewright_ir::{EntryPoint, Module, Stage};
 
-use crate::{Language, debug_verify, not_supported};
+use crate::{Language, debug_verify};
 
 /// The rules that GLSL is read under.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +28,9 @@ pub struct Input<'a> {
     pub prefers_opengl: bool,
     /// Whether the shader is only checked, so that under OpenGL's rules it need not be whole. It must not be written.
     pub is_unlinked: bool,
+    pub hlsl: &'a shadewright_hlsl::Settings,
+    /// The version of SPIR-V that HLSL's predefined macros tell of.
+    pub spirv_version: (u8, u8),
     pub defines: &'a [(String, String)],
     pub include_folders: &'a [String],
     pub files: &'a dyn Files,
@@ -55,9 +58,7 @@ pub fn read(input: &Input<'_>, diagnostics: &mut Diagnostics, index: Option<&mut
         Language::Ir => read_ir(input, &mut module, diagnostics, index),
         Language::Wgsl => read_wgsl(input, &mut module, diagnostics, index),
         Language::SpirV => module = read_spirv(input, diagnostics),
-        Language::Hlsl => {
-            not_supported(&format!("reading {}", input.language.name()), diagnostics);
-        }
+        Language::Hlsl => read_hlsl(input, &mut module, diagnostics, index),
     }
     let may_be_partial = input.is_unlinked && module.api_is_opengl;
     if !diagnostics.has_errors() && !may_be_partial {
@@ -92,6 +93,26 @@ fn read_glsl(input: &Input<'_>, module: &mut Module, diagnostics: &mut Diagnosti
 #[cfg(not(feature = "glsl-in"))]
 fn read_glsl(_: &Input<'_>, _: &mut Module, diagnostics: &mut Diagnostics, _: Option<&mut Index>) {
     diagnostics.error(Span::NONE, "reading GLSL needs the Cargo feature `glsl-in`");
+}
+
+#[cfg(feature = "hlsl-in")]
+fn read_hlsl(input: &Input<'_>, module: &mut Module, diagnostics: &mut Diagnostics, index: Option<&mut Index>) {
+    use shadewright_hlsl as hlsl;
+
+    let &Input {
+        path, stage, default_stage, entry, defines, include_folders, files, spirv_version, is_unlinked, ..
+    } = input;
+    let source = hlsl::Input { path, text: &decode(input.bytes), defines, include_folders, files };
+    let options = hlsl::Options { settings: input.hlsl, stage, default_stage, entry, spirv_version, is_unlinked };
+    hlsl::read(&source, &options, module, diagnostics, index);
+    if !diagnostics.has_errors() {
+        shadewright_interface::check(module, diagnostics);
+    }
+}
+
+#[cfg(not(feature = "hlsl-in"))]
+fn read_hlsl(_: &Input<'_>, _: &mut Module, diagnostics: &mut Diagnostics, _: Option<&mut Index>) {
+    diagnostics.error(Span::NONE, "reading HLSL needs the Cargo feature `hlsl-in`");
 }
 
 #[cfg(feature = "wgsl-in")]

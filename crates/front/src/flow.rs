@@ -37,6 +37,9 @@ struct Cases {
 
 /// A language gives the first seven, and gets the rest.
 pub trait Lower<'a>: Sized {
+    /// Whether the branch that a constant condition rules out is dropped, so that it may hold what its stage lacks.
+    const DROPS_DEAD_BRANCHES: bool = false;
+
     fn parts(&mut self) -> Parts<'_, 'a>;
 
     /// Reports that a limit was passed, and lowers no more.
@@ -88,8 +91,11 @@ pub trait Lower<'a>: Sized {
             self.branch(otherwise);
         }
         while let Some((arm, condition, then, rest)) = open.pop() {
-            let (regions, id) = ([then, self.close_region(rest)], self.hinted(arm.attributes, false));
+            let (mut regions, id) = ([then, self.close_region(rest)], self.hinted(arm.attributes, false));
             let b = self.parts().b;
+            if let Some(number) = b.module.as_number(condition).filter(|_| Self::DROPS_DEAD_BRANCHES) {
+                regions[usize::from(number.bits != 0)] = Region::EMPTY;
+            }
             b.span = tree.exprs[arm.condition].span;
             b.push_construct(Op::If, Type::VOID, &[condition], id, &regions);
         }

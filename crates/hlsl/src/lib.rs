@@ -4,10 +4,18 @@
 
 #[cfg(feature = "write")]
 mod raise;
+#[cfg(feature = "read")]
+mod read;
+mod settings;
 #[cfg(feature = "write")]
 mod write;
 
 #[cfg(feature = "write")]
 pub use raise::{Buffers, raise};
+#[cfg(feature = "read")]
+pub use read::{Options, read};
+pub use settings::{Packing, Settings, Shift};
+#[cfg(feature = "read")]
+pub use shadewright_front::preprocess::Input;
 #[cfg(feature = "write")]
 pub use write::{ShaderModel, WriteOptions, write};

@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 
 use crate::free::{FreeNumbers, only};
 
-pub(crate) fn assign(module: &mut Module) {
+/// Gives each resource that has none the lowest free binding of its set, in order of declaration.
+pub fn assign(module: &mut Module) {
     let types = &module.types;
     let is_bound = |global: &Global| {
         global.space.is_resource()

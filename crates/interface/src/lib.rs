@@ -18,6 +18,7 @@ mod rays;
 use shadewright_base::Diagnostics;
 use shadewright_ir::Module;
 
+pub use bindings::assign as assign_bindings;
 pub use declaration::is_per_vertex_array;
 pub use layout::{KnownLayouts, Rules, lay_out};
 

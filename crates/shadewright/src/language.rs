@@ -12,7 +12,7 @@ use crate::Stage;
 pub enum Language {
     /// GLSL and ESSL. Read and written.
     Glsl,
-    /// HLSL. Written, but not read yet.
+    /// HLSL.
     Hlsl,
     /// WGSL. Not supported yet.
     Wgsl,

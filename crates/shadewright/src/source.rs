@@ -7,7 +7,7 @@ use shadewright_driver as driver;
 use shadewright_ir as ir;
 
 use crate::files::Adapter;
-use crate::{Files, Language, Stage};
+use crate::{Files, HlslOptions, Language, Stage};
 
 /// The rules that GLSL is read under.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,6 +45,7 @@ pub struct Source<'a> {
     entry: Option<String>,
     api: Option<Api>,
     prefers_opengl: bool,
+    hlsl: HlslOptions,
     defines: Vec<(String, String)>,
     include_folders: Vec<String>,
     files: Option<&'a dyn Files>,
@@ -71,6 +72,7 @@ impl<'a> Source<'a> {
             entry,
             api,
             prefers_opengl,
+            hlsl: HlslOptions::new(),
             defines,
             include_folders,
             files,
@@ -106,6 +108,12 @@ impl<'a> Source<'a> {
     /// case for a target that is OpenGL, or that is GLSL with no environment.
     pub fn prefer_opengl(mut self, on: bool) -> Self {
         self.prefers_opengl = on;
+        self
+    }
+
+    /// How HLSL is read.
+    pub fn hlsl(mut self, options: HlslOptions) -> Self {
+        self.hlsl = options;
         self
     }
 
@@ -153,6 +161,8 @@ impl<'a> Source<'a> {
             prefers_opengl: self.prefers_opengl
                 || matches!(purpose, Purpose::Compile(target) if target.prefers_opengl()),
             is_unlinked: matches!(purpose, Purpose::Check),
+            hlsl: &self.hlsl.0,
+            spirv_version: if let Purpose::Compile(target) = purpose { target.spirv_version } else { (1, 5) },
             defines: &self.defines,
             include_folders: &self.include_folders,
             files: &Adapter(self.files),

@@ -51,7 +51,6 @@ fn what_is_not_built_is_status_1_and_says_so() {
         "locate a.spv 3",
         "sources a.spv -o out",
         "lsp",
-        "check a.hlsl --hlsl-version 2018 --enable-16bit-types --layout dx --shift t=16@1 --shift=b=2",
         "check a.wgsl",
         "check module",
         "compile a.comp --to wgsl",
