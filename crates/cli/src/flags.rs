@@ -163,6 +163,14 @@ fn writing(command: Command) -> Command {
                 .allow_hyphen_values(true)
                 .value_parser(choice(&[("0..1", ClipDepth::ZeroToOne), ("-1..1", ClipDepth::MinusOneToOne)])),
         )
+        .arg(
+            option("sampler-offset", "N", "In WGSL, bind each split sampler this far above its texture [default: 500]")
+                .value_parser(value_parser!(u32)),
+        )
+        .arg(
+            option("push-constants", "GROUP:BINDING", "In WGSL, where push constants are bound [default: 0:999]")
+                .value_parser(group_and_binding),
+        )
         .arg(switch("debug", "Keep source locations (only with --to ir so far)").long(None).short('g'))
         .arg(switch("optimize", "Optimize (not supported yet)").long(None).short('O'))
         .arg(switch("strip", "Write no names and no debug information"))
@@ -208,6 +216,11 @@ fn shift(word: &str) -> Result<Shift, &'static str> {
         Some((class, amount.parse().ok()?, space.map(str::parse).transpose().ok()?))
     };
     parse().ok_or("expected a class and a number, as in t=16 or t=16@1")
+}
+
+fn group_and_binding(word: &str) -> Result<(u32, u32), &'static str> {
+    let numbers = word.split_once(':').and_then(|(group, binding)| group.parse().ok().zip(binding.parse().ok()));
+    numbers.ok_or("expected a group and a binding, as in 3:0")
 }
 
 fn glsl_versions() -> impl TypedValueParser<Value = GlslVersion> {
@@ -326,6 +339,12 @@ pub(crate) fn target(matches: &ArgMatches, language: Language) -> Target {
     }
     if let Some(model) = value(matches, "shader-model") {
         target = target.shader_model(model);
+    }
+    if let Some(offset) = value(matches, "sampler-offset") {
+        target = target.sampler_offset(offset);
+    }
+    if let Some((group, binding)) = value(matches, "push-constants") {
+        target = target.push_constant_binding(group, binding);
     }
     if let Some(version) = value(matches, "glsl-version") {
         target = target.glsl_version(version);

@@ -40,6 +40,9 @@ pub struct Target {
     pub shader_model: Option<(u8, u8)>,
     pub read_only_views: bool,
     pub clip_space: ClipSpace,
+    /// For WGSL: how far above its texture's binding a sampler is bound, and where push constants are.
+    pub sampler_offset: u32,
+    pub push_constants: (u32, u32),
     pub debug_info: DebugInfo,
     pub optimize: bool,
     pub keep_unused: bool,
@@ -60,12 +63,11 @@ impl Target {
     /// What this asks for that is not built, if anything.
     fn missing_feature(&self) -> Option<String> {
         Some(match (self.language, self.debug_info) {
-            (Language::Wgsl, _) => format!("writing {}", self.language.name()),
             _ if self.optimize => "optimization".into(),
-            (Language::SpirV | Language::Glsl | Language::Hlsl, DebugInfo::Full) => {
+            (Language::SpirV | Language::Glsl | Language::Hlsl | Language::Wgsl, DebugInfo::Full) => {
                 format!("debug information in {}", self.language.name())
             }
-            (Language::Ir | Language::Glsl | Language::Hlsl, DebugInfo::None) => {
+            (Language::Ir | Language::Glsl | Language::Hlsl | Language::Wgsl, DebugInfo::None) => {
                 format!("stripping {}", self.language.name())
             }
             _ => return None,
@@ -107,6 +109,7 @@ pub fn write(module: &mut Cow<'_, Module>, target: &Target, diagnostics: &mut Di
         }
         Language::Glsl => Code::Text(write_glsl(module.to_mut(), target, diagnostics)?),
         Language::Hlsl => Code::Text(write_hlsl(module.to_mut(), target, diagnostics)?),
+        Language::Wgsl => Code::Text(write_wgsl(module.to_mut(), target, diagnostics)?),
         _ => Code::Words(write_spirv(module.to_mut(), target, diagnostics)?),
     };
     (!diagnostics.has_errors()).then_some(code)
@@ -207,5 +210,25 @@ fn glsl_dialect(module: &Module, target: &Target) -> (shadewright_glsl::Version,
 #[cfg(not(feature = "glsl-out"))]
 fn write_glsl(_: &mut Module, _: &Target, diagnostics: &mut Diagnostics) -> Option<String> {
     diagnostics.error(Span::NONE, "writing GLSL needs the Cargo feature `glsl-out`");
+    None
+}
+
+#[cfg(feature = "wgsl-out")]
+fn write_wgsl(module: &mut Module, target: &Target, diagnostics: &mut Diagnostics) -> Option<String> {
+    use shadewright_wgsl as wgsl;
+
+    let &Target { sampler_offset, push_constants, keep_unused, .. } = target;
+    let options = wgsl::WriteOptions { sampler_offset, push_constants, keep_unused };
+    wgsl::raise(module, &options, diagnostics);
+    if diagnostics.has_errors() {
+        return None;
+    }
+    crate::debug_verify(module, "the passes for WGSL");
+    wgsl::write(module, &options, diagnostics)
+}
+
+#[cfg(not(feature = "wgsl-out"))]
+fn write_wgsl(_: &mut Module, _: &Target, diagnostics: &mut Diagnostics) -> Option<String> {
+    diagnostics.error(Span::NONE, "writing WGSL needs the Cargo feature `wgsl-out`");
     None
 }

@@ -1,7 +1,7 @@
 //! Changing the numbers and names of a module's interface. A change that is refused leaves the module as it was.
 
 use shadewright_base::{Symbol, limits};
-use shadewright_ir::{CombinedSampler, Global, Image, Io, TypeKind};
+use shadewright_ir::{CombinedSampler, Global, Image, Io, SplitSampler, TypeKind};
 
 use crate::interface::Item;
 use crate::{Diagnostic, Error, ItemId, Module};
@@ -92,6 +92,28 @@ impl Module {
         let name = self.symbol(name)?;
         self.ir.combined_samplers.retain(|pair| (pair.texture, pair.sampler) != (texture, sampler));
         self.ir.combined_samplers.push(CombinedSampler { texture, sampler, name, binding });
+        Ok(())
+    }
+
+    /// Chooses the name, set and binding of the sampler that HLSL and WGSL split off a combined sampler. By default it is
+    /// named `NAME_sampler` and is in the texture's set: in HLSL at its binding, and in WGSL
+    /// [an offset](crate::Target::sampler_offset) above it.
+    ///
+    /// # Errors
+    ///
+    /// If the item is not a combined sampler, or if [`set_name`](Self::set_name) would refuse the name.
+    pub fn set_split_sampler(
+        &mut self,
+        combined: ItemId,
+        name: Option<&str>,
+        set: Option<u32>,
+        binding: Option<u32>,
+    ) -> Result<(), Error> {
+        let (name, ty) = (self.symbol(name)?, self.descriptor(combined)?.ty);
+        if !matches!(self.ir.types.kind(self.ir.types.innermost(ty)), TypeKind::SampledImage(_)) {
+            return Err(self.refusal("only a combined sampler can be split"));
+        }
+        self.descriptor(combined)?.sampler = SplitSampler { name, set, binding };
         Ok(())
     }
 

@@ -172,6 +172,8 @@ pub struct Target {
     read_only_views: bool,
     flip_y: bool,
     clip_depth: Option<ClipDepth>,
+    sampler_offset: u32,
+    push_constants: (u32, u32),
     debug_info: DebugInfo,
     optimize: bool,
     keep_unused: bool,
@@ -184,6 +186,8 @@ impl Target {
             Default::default();
         Self {
             language,
+            sampler_offset: 500,
+            push_constants: (0, 999),
             environment,
             spirv_version,
             glsl_version,
@@ -211,6 +215,11 @@ impl Target {
     /// HLSL, for the lowest shader model that suits it.
     pub fn hlsl() -> Self {
         Self::new(Language::Hlsl)
+    }
+
+    /// WGSL.
+    pub fn wgsl() -> Self {
+        Self::new(Language::Wgsl)
     }
 
     /// The API that the output is for. By default, Vulkan 1.2; but OpenGL for GLSL whose source is OpenGL's or whose
@@ -265,6 +274,20 @@ impl Target {
         self
     }
 
+    /// In WGSL, how far above its texture's binding the sampler of a combined sampler is bound, or else at the next free
+    /// binding. By default, 500.
+    pub fn sampler_offset(mut self, offset: u32) -> Self {
+        self.sampler_offset = offset;
+        self
+    }
+
+    /// In WGSL, where the uniform buffer that push constants become is bound, or else at the next free binding below.
+    /// By default, binding 999 of group 0.
+    pub fn push_constant_binding(mut self, group: u32, binding: u32) -> Self {
+        self.push_constants = (group, binding);
+        self
+    }
+
     /// How much of the source the output tells of. By default, the names.
     pub fn debug_info(mut self, debug_info: DebugInfo) -> Self {
         self.debug_info = debug_info;
@@ -311,6 +334,8 @@ impl Target {
                     ClipDepth::MinusOneToOne => driver::ClipDepth::MinusOneToOne,
                 }),
             },
+            sampler_offset: self.sampler_offset,
+            push_constants: self.push_constants,
             debug_info: match self.debug_info {
                 DebugInfo::None => driver::DebugInfo::None,
                 DebugInfo::Names => driver::DebugInfo::Names,
