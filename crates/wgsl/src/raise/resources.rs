@@ -2,9 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright_base::{Diagnostic, Diagnostics, IdVec};
-use shadewright_ir::{Effect, Global, GlobalId, Language, Memory, Module, Op, Space, Stage, Type, Value};
+use shadewright_ir::{Global, GlobalId, InstId, Language, Memory, Module, Op, Space, Stage, Type, Types};
 use shadewright_passes::{self as passes, TooLarge, tools};
 
+use super::atomics::is_atomic;
 use super::{code, reached_globals};
 use crate::WriteOptions;
 
@@ -16,63 +17,58 @@ pub(super) fn settle_access(module: &mut Module, diagnostics: &mut Diagnostics) 
     if module.language == Language::Wgsl {
         return Ok(());
     }
-    tools::bind_handle_parameters(module, |types, ty| {
-        types.as_image(types.innermost(ty)).is_some_and(|it| it.storage)
-    })?;
-    let needs = least_access(module);
+    tools::bind_handle_parameters(module, is_storage_image)?;
+    let least = least_access(module);
     let vertex_shaders = module.entry_points.iter().filter(|entry| entry.stage == Stage::Vertex);
     let for_vertices: FxHashSet<_> = vertex_shaders.flat_map(|it| reached_globals(module, it.function)).collect();
     for id in module.globals.ids() {
         let (global, types) = (&mut module.globals[id], &module.types);
-        let inner = types.innermost(global.ty);
-        let is_written = !needs[id].contains(Memory::READ_ONLY);
-        if let Some(block) = types.as_struct(inner).filter(|_| global.space == Space::Storage) {
-            let is_constant = types.structs[block].members.iter().all(|it| it.memory.contains(Memory::READ_ONLY));
-            let may_be_written =
-                !is_constant && !for_vertices.contains(&id) && !global.memory.contains(Memory::READ_ONLY);
-            global.memory = if is_written || may_be_written { Memory::empty() } else { Memory::READ_ONLY };
-        } else if types.as_image(inner).is_some_and(|image| image.storage) {
-            let stated = global.memory & ACCESS;
-            global.memory = match if stated.bits().count_ones() == 1 { stated } else { needs[id] } {
-                ACCESS => Memory::READ_ONLY,
-                access => access,
-            };
-        } else {
-            continue;
-        }
+        let (stated, is_written) = (global.memory & ACCESS, !least[id].contains(Memory::READ_ONLY));
+        let access = match types.as_struct(types.innermost(global.ty)) {
+            Some(block) if global.space == Space::Storage => {
+                let members = types.structs[block].members.iter();
+                let stated = members.fold(ACCESS, |common, member| common & member.memory) | stated;
+                least[id] & Memory::READ_ONLY & if for_vertices.contains(&id) { ACCESS } else { stated }
+            }
+            _ if !is_storage_image(types, global.ty) => continue,
+            _ if stated == Memory::READ_ONLY || stated == Memory::WRITE_ONLY => stated,
+            _ if is_written => least[id],
+            _ => Memory::READ_ONLY,
+        };
+        global.memory = (global.memory - ACCESS) | access;
         if is_written && for_vertices.contains(&id) {
             diagnostics.error(global.span, "in WGSL, a vertex shader cannot write to a buffer or image");
         }
     }
     // A texture needs no format.
-    passes::read_as_textures(module, |global, image| image.format.is_none() && global.memory == Memory::READ_ONLY)
+    passes::read_as_textures(module, |it, image| image.format.is_none() && it.memory.contains(Memory::READ_ONLY))
 }
 
-/// For each global, which of `READ_ONLY` and `WRITE_ONLY` the code allows.
+fn is_storage_image(types: &Types, ty: Type) -> bool {
+    types.as_image(types.innermost(ty)).is_some_and(|image| image.storage)
+}
+
+/// For each global, which of `READ_ONLY` and `WRITE_ONLY` the code allows. No parameter is a storage image.
 fn least_access(module: &Module) -> IdVec<GlobalId, Memory> {
     let mut access = IdVec::filled(ACCESS, module.globals.len());
-    let root = |mut value: Value| loop {
-        match value.as_inst().filter(|&id| matches!(module[id].op, Op::Load | Op::Let | Op::Access)) {
-            Some(id) => value = module.operands_of(id)[0],
-            None => break value.as_global(),
-        }
-    };
     for id in code(module) {
-        let lost = match module[id].op {
-            Op::ImageRead => Memory::WRITE_ONLY,
-            Op::ImageWrite => Memory::READ_ONLY,
-            Op::AtomicLoad => continue,
-            op if op == Op::TexelPointer || op.effect() == Effect::Writes => ACCESS,
+        let operands = module.operands_of(id);
+        let (touched, lost) = match module[id].op {
+            Op::ImageRead => (&operands[..1], Memory::WRITE_ONLY),
+            Op::ImageWrite => (&operands[..1], Memory::READ_ONLY),
+            Op::Store | Op::TexelPointer => (&operands[..1], ACCESS),
+            op if is_atomic(op) && op != Op::AtomicLoad => (&operands[..1], ACCESS),
+            Op::Call => (operands, ACCESS),
             _ => continue,
         };
-        let is_place = |&(position, &operand): &(usize, &Value)| {
-            module.type_of(operand).space().is_some_and(|space| space != Space::Handle)
-                || position == 0
-                    && module.types.is_opaque(module.type_of(operand).pointee())
-                    && module[id].op != Op::Call
-        };
-        for global in module.operands_of(id).iter().enumerate().filter(is_place).filter_map(|(_, &it)| root(it)) {
-            access[global] -= lost;
+        for mut value in touched.iter().copied() {
+            let is_step = |&id: &InstId| {
+                module[id].op == Op::Access || module.types.is_opaque(module[id].ty) && module[id].op != Op::Param
+            };
+            while let Some(step) = value.as_inst().filter(is_step) {
+                value = module.operands_of(step)[0];
+            }
+            value.as_global().into_iter().for_each(|global| access[global] -= lost);
         }
     }
     access

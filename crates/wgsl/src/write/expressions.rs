@@ -92,6 +92,10 @@ impl<'a> Expressions<'a> for Writer<'a> {
         precedence
     }
 
+    fn negation(&mut self, value: Value) {
+        self.opposite(value);
+    }
+
     fn assignment(&mut self, id: InstId) {
         let (module, operands) = (self.module, self.module.operands_of(id));
         let Some(update) = self.plan.update(id) else {
@@ -116,6 +120,31 @@ impl Writer<'_> {
     /// Whether a scalar can stand for this operand, if that fills it.
     fn takes_scalar(&self, op: Op, operand: Value) -> bool {
         matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Rem) && self.module.type_of(operand).is_vector()
+    }
+
+    /// Writes the opposite of a truth, by the opposite comparison where no NaN can tell them apart.
+    fn opposite(&mut self, value: Value) -> Precedence {
+        let module = self.module;
+        let inline = value.as_inst().filter(|&id| self.plan.inline(value, module[id].op).is_some());
+        let (op, left, right) = match inline.map(|id| (module[id].op, module.operands_of(id))) {
+            Some((Op::Not, &[truth])) => return self.bare_value(truth),
+            Some((op, &[left, right])) => (op, left, right),
+            _ if let Some(truth) = module.as_number(value).filter(|_| value.as_inst().is_none()) => {
+                return self.number(Number::whole(Scalar::Bool, (truth.bits == 0).into()));
+            }
+            _ => return self.prefix("!", value),
+        };
+        let opposite = match op {
+            Op::Equal => Op::NotEqual,
+            Op::NotEqual => Op::Equal,
+            _ if module.type_of(left).component().is_some_and(Scalar::is_float) => return self.prefix("!", value),
+            Op::Less => Op::GreaterEqual,
+            Op::LessEqual => Op::Greater,
+            Op::Greater => Op::LessEqual,
+            Op::GreaterEqual => Op::Less,
+            _ => return self.prefix("!", value),
+        };
+        self.binary(opposite, left, right)
     }
 
     fn right_operand(&mut self, op: Op, value: Value) -> Precedence {
@@ -164,7 +193,7 @@ impl Writer<'_> {
             }
             (Op::Negate, &[value]) => return self.prefix("-", value),
             (Op::BitNot, &[value]) => return self.prefix("~", value),
-            (Op::Not, &[value]) => return self.prefix("!", value),
+            (Op::Not, &[value]) => return self.opposite(value),
             (Op::And, &[left, right]) if inst.ty.is_scalar() => return self.choice(Choice::And(left, right)),
             (Op::Or, &[left, right]) if inst.ty.is_scalar() => return self.choice(Choice::Or(left, right)),
             (Op::And, &[left, right]) => return self.binary(Op::BitAnd, left, right),

@@ -89,7 +89,9 @@ impl<'a> Writer<'a> {
                 plan.form(id) == Form::Statement && module[id].ty.is_scalar()
             };
             if is_named && is_early == (module[id].op == Op::SpecConstant) {
-                self.page.values[id] = Some(self.global_name(self.text_or(module.origins[id].name, "constant")));
+                let unnamed = if is_early { format!("constant_{}", module[id].immediate) } else { "derived".into() };
+                let name = module.origins[id].name.map_or(&unnamed[..], |name| &module.names[name]);
+                self.page.values[id] = Some(self.global_name(name));
             }
         }
         let idle: FxHashSet<GlobalId> = plan.functions.iter().flat_map(|it| self.idle_resources(it.0)).collect();
