@@ -47,9 +47,7 @@ fn run_passes(module: &mut Module, options: &WriteOptions, diagnostics: &mut Dia
     control::make_selects(module)?;
     passes::remove_fallthrough(module)?;
     barriers::settle(module, diagnostics)?;
-    if module.language != Language::Wgsl || !signatures::restore(module)? {
-        stages::gather(module, options, diagnostics)?;
-    }
+    stages::make_signatures(module, options, diagnostics)?;
     passes::copy_arguments(module)?;
     operations::rewrite_the_rest(module)?;
     atomics::separate(module, diagnostics)?;

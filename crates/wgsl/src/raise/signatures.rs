@@ -6,10 +6,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright_base::Span;
 use shadewright_ir::{
-    Builder, Builtin, Global, GlobalId, InstId, Io, Module, Op, Space, StructId, Type, TypeKind, Value,
+    Builder, Builtin, FunctionId, Global, GlobalId, InstId, Io, Module, Op, Space, StructId, Type, TypeKind, Value,
 };
-use shadewright_passes::TooLarge;
 use shadewright_passes::tools::{Outcome, operands_of, rewrite, set_operand};
+use shadewright_passes::{TooLarge, shared_stage_variables};
 
 /// Tells whether it could. If not, the module is as it was.
 pub(super) fn restore(module: &mut Module) -> Result<bool, TooLarge> {
@@ -20,9 +20,12 @@ pub(super) fn restore(module: &mut Module) -> Result<bool, TooLarge> {
             entry.variables.iter().copied().filter(|&id| module.globals[id].space == Space::Output).collect();
         let whole = outputs.first().and_then(|&first| structs.get(&module.globals[first].span)).copied();
         let count = whole.map_or(outputs.len().min(1), |id| module.types.structs[id].members.len());
-        (count == outputs.len()).then_some((outputs, whole))
+        (count == outputs.len() && is_only_returned(module, entry.function, &outputs)).then_some((outputs, whole))
     });
-    let Some(results) = results.collect::<Option<Vec<_>>>() else { return Ok(false) };
+    let Some(results) = results.collect::<Option<Vec<_>>>().filter(|_| shared_stage_variables(module).is_empty())
+    else {
+        return Ok(false);
+    };
     let mut joined = FxHashMap::default();
     for (entry, (outputs, whole)) in results.into_iter().enumerate() {
         if let Some(id) = whole {
@@ -35,6 +38,17 @@ pub(super) fn restore(module: &mut Module) -> Result<bool, TooLarge> {
     (0..module.entry_points.len()).for_each(|entry| find_parameters(module, entry, &mut parameters, &mut dropped));
     read_parameters(module, &parameters, &dropped)?;
     Ok(true)
+}
+
+/// Whether the outputs are only ever stored, all of them and in order. A change of clip space reads them too.
+fn is_only_returned(module: &Module, function: FunctionId, outputs: &[GlobalId]) -> bool {
+    let uses =
+        module.walk(module.functions[function].body).filter(|&id| module[id].op != Op::Access).filter_map(|id| {
+            let pointer =
+                *module.operands_of(id).iter().find(|&&it| module.type_of(it).space() == Some(Space::Output))?;
+            Some((module[id].op, module.root_of(pointer)))
+        });
+    uses.zip(outputs.iter().cycle()).all(|(used, &output)| used == (Op::Store, output.into()))
 }
 
 /// Puts one variable of a struct in the place of those of its members.
@@ -95,11 +109,10 @@ fn find_parameters(
     };
     let mut loads = FxHashMap::<GlobalId, u32>::default();
     for (id, global) in body.iter().filter_map(|&id| Some((id, input(module, id)?))) {
-        if module[id].op == Op::Load {
+        if module[id].op == Op::Load && (module[id].ty == module.globals[global].ty || is_mask(&module.globals[global]))
+        {
             parameters.insert(id, global);
             *loads.entry(global).or_default() += 1;
-        } else {
-            dropped.insert(id);
         }
     }
     for &id in &body {
@@ -119,13 +132,16 @@ fn find_parameters(
     }
 }
 
+fn is_mask(global: &Global) -> bool {
+    global.io.builtin == Some(Builtin::SampleMask)
+}
+
 /// Loads a parameter anew for each use, so that none needs another name. A sample mask becomes a single word.
 fn read_parameters(
     module: &mut Module,
     parameters: &FxHashMap<InstId, GlobalId>,
     dropped: &FxHashSet<InstId>,
 ) -> Result<(), TooLarge> {
-    let is_mask = |global: &Global| global.io.builtin == Some(Builtin::SampleMask);
     module.globals.iter_mut().filter(|global| is_mask(global)).for_each(|mask| mask.ty = Type::U32);
     rewrite(module, |builder, id| {
         if parameters.contains_key(&id) || dropped.contains(&id) {

@@ -6,7 +6,7 @@ use shadewright_ir::{
 };
 use shadewright_passes::{self as passes, Carry, Stop, tools};
 
-use super::{code, reached_globals};
+use super::{code, reached_globals, signatures};
 use crate::WriteOptions;
 use crate::language::BuiltinValue;
 
@@ -61,7 +61,21 @@ pub(crate) fn builtin_value(stage: Stage, space: Space, builtin: Builtin) -> Opt
 }
 
 /// Makes each entry point's inputs its parameters, and its outputs its result.
-pub(super) fn gather(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
+pub(super) fn make_signatures(
+    module: &mut Module,
+    options: &WriteOptions,
+    diagnostics: &mut Diagnostics,
+) -> Result<(), Stop> {
+    if module.language != Language::Wgsl || !signatures::restore(module)? {
+        gather(module, options, diagnostics)?;
+    }
+    for entry in &module.entry_points {
+        entry.variables.iter().for_each(|&id| check_variable(module, entry.stage, id, diagnostics));
+    }
+    Stop::if_refused(diagnostics)
+}
+
+fn gather(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
     let has_default_points = has_default_points(module);
     for index in 0..module.entry_points.len() {
         // WebGPU wants something bound to each input that is declared.
@@ -78,11 +92,7 @@ pub(super) fn gather(module: &mut Module, options: &WriteOptions, diagnostics: &
         None if builtin == Builtin::PointSize && has_default_points => Carry::Dropped,
         None => Carry::Left,
     };
-    passes::gather_stage_io(module, carry, diagnostics)?;
-    for entry in &module.entry_points {
-        entry.variables.iter().for_each(|&id| check_variable(module, entry.stage, id, diagnostics));
-    }
-    Stop::if_refused(diagnostics)
+    passes::gather_stage_io(module, carry, diagnostics)
 }
 
 /// Whether nothing but 1 is ever written as the size of points.

@@ -108,7 +108,11 @@ impl<'a> Writer<'a> {
             let is_declarations = module.setup == Some(id) && self.initializers.is_some();
             if !is_declarations && module.entry_points.iter().all(|entry| entry.function != id) {
                 // SPIR-V from glslang has the types of the parameters in the name.
-                let name = self.text_or(module.functions[id].name, "function").split('(').next().unwrap_or_default();
+                let name = self
+                    .text_or(module.functions[id].name, if module.setup == Some(id) { "setup" } else { "helper" })
+                    .split('(')
+                    .next()
+                    .unwrap_or_default();
                 let name = self.global_name(name);
                 self.names.functions.insert(id, name);
             }

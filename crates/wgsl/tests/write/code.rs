@@ -17,43 +17,43 @@ fn loops_take_the_form_that_fits() {
         "a.comp",
         text,
         expect![[r#"
-        struct Data {
-            v: array<i32>,
-        }
+            struct Data {
+                v: array<i32>,
+            }
 
-        @group(0) @binding(0) var<storage, read_write> data: Data;
+            @group(0) @binding(0) var<storage, read_write> data: Data;
 
-        @compute @workgroup_size(1)
-        fn main() {
-            for (var i = 0; i < 4; i++) {
-                data.v[i] <<= u32(i);
-            }
-            var i = 0;
-            var j = 9;
-            loop {
-                if !(i < j) {
-                    break;
+            @compute @workgroup_size(1)
+            fn main() {
+                for (var i = 0; i < 4; i++) {
+                    data.v[i] <<= u32(i);
                 }
-                if data.v[i] == 0 {
-                    continue;
+                var i = 0;
+                var j = 9;
+                loop {
+                    if i >= j {
+                        break;
+                    }
+                    if data.v[i] == 0 {
+                        continue;
+                    }
+                    data.v[j] = i;
+                    continuing {
+                        i++;
+                        j--;
+                    }
                 }
-                data.v[j] = i;
-                continuing {
-                    i++;
-                    j--;
+                while data.v[0] > 0 {
+                    data.v[0] /= 2;
+                }
+                loop {
+                    data.v[1]++;
+                    continuing {
+                        break if data.v[1] >= 3;
+                    }
                 }
             }
-            while data.v[0] > 0 {
-                data.v[0] /= 2;
-            }
-            loop {
-                data.v[1]++;
-                continuing {
-                    break if !(data.v[1] < 3);
-                }
-            }
-        }
-    "#]],
+        "#]],
     );
 }
 
@@ -133,36 +133,36 @@ fn what_would_be_a_faulty_constant_expression_waits_for_run_time() {
         "a.comp",
         text,
         expect![[r#"
-        struct Data {
-            i: i32,
-            f: f32,
-        }
-
-        @group(0) @binding(0) var<storage, read_write> data: Data;
-
-        var<private> far: f32;
-
-        fn float_from_bits(bits: u32) -> f32 {
-            return bitcast<f32>(bits);
-        }
-
-        fn at_run_time(value: i32) -> i32 {
-            return value;
-        }
-
-        fn at_run_time_1(value: f32) -> f32 {
-            return value;
-        }
-
-        @compute @workgroup_size(1)
-        fn main() {
-            far = float_from_bits(2139095040u);
-            if data.i < 0 {
-                data.i = data.i / at_run_time(0) + (data.i << u32(at_run_time(40)));
+            struct Data {
+                i: i32,
+                f: f32,
             }
-            data.f = clamp(data.f, at_run_time_1(2.0), 1.0) + far + 3.4028234663852886e38;
-        }
-    "#]],
+
+            @group(0) @binding(0) var<storage, read_write> data: Data;
+
+            var<private> far: f32;
+
+            fn float_from_bits(bits: u32) -> f32 {
+                return bitcast<f32>(bits);
+            }
+
+            fn at_run_time(value: i32) -> i32 {
+                return value;
+            }
+
+            fn at_run_time_1(value: f32) -> f32 {
+                return value;
+            }
+
+            @compute @workgroup_size(1)
+            fn main() {
+                far = float_from_bits(0x7F800000u);
+                if data.i < 0 {
+                    data.i = data.i / at_run_time(0) + (data.i << u32(at_run_time(40)));
+                }
+                data.f = clamp(data.f, at_run_time_1(2.0), 1.0) + far + 3.4028234663852886e38;
+            }
+        "#]],
     );
 }
 

@@ -168,19 +168,19 @@ fn a_specialization_constant_is_an_override_unless_it_must_be_constant() {
         "a.comp",
         text,
         expect![[r#"
-        @id(1) override SHARED: i32 = 4;
-        override REST: i32 = SHARED % -3 + -3 * i32(sign(SHARED % -3) == -sign(-3));
-        @id(0) override constant: u32 = 1u;
+            @id(1) override SHARED: i32 = 4;
+            override REST: i32 = SHARED % -3 + -3 * i32(sign(SHARED % -3) == -sign(-3));
+            @id(0) override constant_0: u32 = 1u;
 
-        var<workgroup> common_: array<i32, SHARED>;
+            var<workgroup> common_: array<i32, SHARED>;
 
-        @compute @workgroup_size(constant)
-        fn main() {
-            var own: array<i32, 2>;
-            own[1] = REST;
-            common_[0] = own[1];
-        }
-    "#]],
+            @compute @workgroup_size(constant_0)
+            fn main() {
+                var own: array<i32, 2>;
+                own[1] = REST;
+                common_[0] = own[1];
+            }
+        "#]],
     );
 }
 
