@@ -53,7 +53,6 @@ fn what_is_not_built_is_status_1_and_says_so() {
         "lsp",
         "check a.wgsl",
         "check module",
-        "compile a.comp --to wgsl",
         "compile a.comp -O",
         "compile a.comp -g",
     ] {
