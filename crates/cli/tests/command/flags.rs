@@ -120,8 +120,8 @@ fn glsl_is_written_for_the_version_and_api_that_are_asked_for() {
 fn clip_space_changes_only_on_request() {
     let folder = Folder::with(&[("a.vert", "#version 450\nvoid main() { gl_Position = vec4(1); }")]);
     let text = |flags| String::from_utf8(folder.succeeds(&format!("compile a.vert --to glsl -o - {flags}"))).unwrap();
-    assert!(!text("").contains("temp"));
-    assert!(text("--flip-y").contains("vec4(temp.x, -temp.y, temp.z, temp.w)"));
-    assert!(text("--clip-depth -1..1").contains("temp.y, temp.z * 2.0 - "));
+    assert!(!text("").contains("gl_Position."));
+    assert!(text("--flip-y").contains(".x, -gl_Position.y, gl_Position.z, "));
+    assert!(text("--clip-depth -1..1").contains(".z * 2.0 - "));
     assert!(text("--clip-depth=0..1").contains(") * 0.5, "));
 }

@@ -28,7 +28,8 @@ pub(super) fn declare_as_glsl_does(module: &mut Module, stage: Stage) -> Result<
                 continue;
             }
         }
-        if module.globals[id].ty != ty || adopt_block(module, id, stage) {
+        // The masks of samples have no size of their own, and so are copied by elements too.
+        if module.globals[id].ty != ty || io.builtin == Some(Builtin::SampleMask) || adopt_block(module, id, stage) {
             homes.insert(id, (id, None));
         }
         module.entry_points[0].variables.push(id);
@@ -102,6 +103,8 @@ fn gather(module: &mut Module, name: &str, variables: &[GlobalId]) -> GlobalId {
     let member = |&id: &GlobalId| {
         let global = &mut module.globals[id];
         let mut io = std::mem::take(&mut global.io);
+        // Nothing will use it, so it is not declared.
+        global.space = Space::Private;
         io.flags -= IoFlags::PER_PRIMITIVE;
         let element = module.types.part(global.ty, 0).unwrap_or(global.ty);
         Member { io, flags: global.flags, ..Member::new(global.name, span, element) }

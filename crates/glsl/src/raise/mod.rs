@@ -7,9 +7,10 @@ mod memory;
 mod operations;
 mod stage_io;
 
+use rustc_hash::FxHashSet;
 use shadewright_base::Diagnostics;
 use shadewright_interface::Rules;
-use shadewright_ir::{Builtin, Dim, Language, Modes, Module, Space, Stage};
+use shadewright_ir::{Builtin, Dim, Language, Modes, Module, Op, Space, Stage};
 use shadewright_passes::{self as passes, BufferRules, Stop};
 
 use crate::language::{Dialect, Feature};
@@ -96,6 +97,13 @@ fn buffer_rules(aim: &Aim, space: Space) -> BufferRules {
 
 fn for_vulkan(module: &mut Module, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
     passes::prepare_for_vulkan(module, diagnostics)?;
+    stage_io::locate_relayed_ray_data(module);
+    let mut ids = FxHashSet::default();
+    for &id in module.prelude().iter().filter(|&&id| module[id].op == Op::SpecConstant && is_foreign(module)) {
+        if !ids.insert(module[id].immediate) {
+            diagnostics.error(module.origins[id].span, "in GLSL, two specialization constants cannot share an id");
+        }
+    }
     // GLSL can spell these, but no module for Vulkan can hold them.
     for global in module.globals.iter().filter(|global| global.space.is_resource()) {
         if module.types.as_image(module.types.innermost(global.ty)).is_some_and(|image| image.dim == Dim::Rect) {

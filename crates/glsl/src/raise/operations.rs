@@ -1,7 +1,7 @@
 //! Says with others the operations for which a version has no function.
 
-use shadewright_ir::{Builder, Module, Op, Scalar, Type, Value};
-use shadewright_passes::tools::{Outcome, operands_of, rewrite};
+use shadewright_ir::{Builder, InstId, Module, Op, Scalar, Type, Value};
+use shadewright_passes::tools::{Outcome, operands_of, rewrite, set_operand};
 use shadewright_passes::{self as passes, Operation, TooLarge};
 
 use super::Aim;
@@ -62,11 +62,28 @@ pub(super) fn expand(module: &mut Module, aim: &Aim) -> Result<(), TooLarge> {
             Op::DdxFine | Op::DdxCoarse => Op::Ddx,
             Op::DdyFine | Op::DdyCoarse => Op::Ddy,
             Op::FwidthFine | Op::FwidthCoarse => Op::Fwidth,
+            Op::Switch if builder.type_of(operands[0]).component().is_some_and(|scalar| scalar.bits() != 32) => {
+                number_cases(builder, id, operands[0]);
+                return Outcome::Keep;
+            }
             Op::Bitcast => return regroup_bits(builder, operands[0], inst.ty).map_or(Outcome::Keep, Outcome::Replace),
             _ => return Outcome::Keep,
         };
         Outcome::Replace(builder.emit(plain, inst.ty, &operands))
     })
+}
+
+/// GLSL switches only on 32 bits, so another selector is first turned into the position of its label.
+fn number_cases(builder: &mut Builder<'_>, id: InstId, selector: Value) {
+    let (construct, mut position) = (builder.module[id].construct(), builder.i32(-1));
+    for at in 0..builder.module.constructs[construct].cases.len() {
+        let number = builder.module.constants.i32(at as i32);
+        let Some(label) = builder.module.constructs[construct].cases[at].value.as_mut() else { continue };
+        let label = std::mem::replace(label, number);
+        let is_chosen = builder.emit(Op::Equal, Type::BOOL, &[selector, label.into()]);
+        position = builder.emit(Op::Select, Type::I32, &[is_chosen, number.into(), position]);
+    }
+    set_operand(builder, id, 0, position);
 }
 
 /// A bitcast between widths, by way of unsigned integers and one wide scalar at a time, as GLSL's functions take them.

@@ -1,7 +1,7 @@
 //! Qualifies and names the variables between stages, so that OpenGL's linker pairs them as their own language would.
 
 use shadewright_base::{Diagnostic, Diagnostics};
-use shadewright_ir::{IoFlags, Language, Modes, Module, Scalar, Space, Stage, Type, Types};
+use shadewright_ir::{GlobalId, IoFlags, Language, Modes, Module, Op, Scalar, Space, Stage, Type, Types};
 
 use super::{Aim, is_from};
 
@@ -95,5 +95,18 @@ pub(super) fn forget_numbers(module: &mut Module, aim: &Aim) {
             _ => continue,
         };
         global.name = Some(module.names.intern(&format!("v_{name}")));
+    }
+}
+
+/// GLSL passes ray data by its location, so what a shader was given and passes on needs one too.
+pub(super) fn locate_relayed_ray_data(module: &mut Module) {
+    let calls = module.insts.ids().filter(|&id| matches!(module[id].op, Op::TraceRay | Op::ExecuteCallable));
+    let data: Vec<GlobalId> = calls.filter_map(|id| module.operands_of(id).last()?.as_global()).collect();
+    for id in data {
+        if module.globals[id].io.location.is_none() {
+            let others = module.globals.iter().filter(|global| !global.space.is_resource());
+            let next = others.filter_map(|global| global.io.location).max().map_or(0, |last| last.saturating_add(1));
+            module.globals[id].io.location = Some(next);
+        }
     }
 }

@@ -6,7 +6,6 @@ use shadewright_print::{Form, Printer, put};
 
 use super::Writer;
 use crate::language::Feature;
-use crate::raise::is_foreign;
 
 impl<'a> Statements<'a> for Writer<'a> {
     fn instruction(&mut self, id: InstId) {
@@ -29,7 +28,6 @@ impl<'a> Statements<'a> for Writer<'a> {
                     "discard"
                 }
             }
-            Op::Demote if !self.dialect.is_vulkan() && is_foreign(self.module) => "discard",
             Op::Demote => "demote",
             Op::IgnoreIntersection => "ignoreIntersectionEXT",
             Op::TerminateRay => "terminateRayEXT",

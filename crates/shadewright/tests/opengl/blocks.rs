@@ -67,6 +67,15 @@ fn the_vectors_of_a_flattened_block_suit_what_it_holds() {
 }
 
 #[test]
+fn a_flattened_array_may_be_denser_than_its_vectors() {
+    let code = "layout(push_constant) uniform Data { float i; float dense[6]; };
+        void main() { color = vec4(dense[int(i)]); }";
+    let words = vec![4.0, 10.0, 11.0, 12.0, 13.0, 14.0, 15.0, 0.0];
+    let draw = Draw { uniforms: vec![("Data", Uniform::Vec4(words))], ..Draw::default() };
+    check_fragment(code, &opengl(V450).uniform_blocks(UniformBlocks::Flattened), &draw, [14.0; 4]);
+}
+
+#[test]
 fn what_cannot_be_flattened_is_refused() {
     let target = opengl(V450).uniform_blocks(UniformBlocks::Flattened);
     let wide = "layout(binding = 0) uniform Data { double wide; };\nvoid main() { color = vec4(wide); }";
@@ -74,7 +83,6 @@ fn what_cannot_be_flattened_is_refused() {
         "layout(push_constant) uniform Data { int i; float dense[4]; };\nvoid main() { color = vec4(dense[i]); }";
     for (code, target, line, reason) in [
         (wide, &target, 1, "`wide` is not a fixed number of 32-bit scalars"),
-        (dense, &target, 2, "multiple of 16 bytes"),
         (dense, &Target::spirv().uniform_blocks(UniformBlocks::Flattened), 0, "only in GLSL for OpenGL"),
     ] {
         let found = refusal("test.frag", &fragment(code), Api::Vulkan, target);

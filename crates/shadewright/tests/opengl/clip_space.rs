@@ -24,7 +24,7 @@ fn y_is_flipped_where_a_position_leaves_its_stage() {
     let flipped =
         |path, code: &str| translate(path, &format!("#version 450\n{code}"), Api::Vulkan, &Target::glsl().flip_y(true));
     let vertex = flipped("a.vert", "void main() { gl_Position = vec4(1); }");
-    assert_eq!(vertex.matches("-temp.y").count(), 1, "{vertex}");
+    assert_eq!(vertex.matches("-gl_Position.y").count(), 1, "{vertex}");
     assert!(!flipped("a.vert", "void main() {}").contains("gl_Position"));
 
     let geometry = "layout(points) in; layout(points, max_vertices = 2) out;
