@@ -114,7 +114,9 @@ fn lacks(it: &Operation, model: ShaderModel) -> bool {
         SubgroupInverseBallot | SubgroupBallotBit | SubgroupBallotCount | SubgroupBallotLsb | SubgroupBallotMsb => true,
         SubgroupRotate | QuadAll | QuadAny => true,
         SubgroupAdd | SubgroupMul => it.immediate == Scan::Inclusive as u32,
-        SubgroupAnd | SubgroupOr | SubgroupXor => it.operand.component() == Some(Scalar::Bool),
+        SubgroupAnd | SubgroupOr | SubgroupXor => {
+            it.operand.component() == Some(Scalar::Bool) || it.immediate == Scan::Inclusive as u32
+        }
         _ => false,
     }
 }

@@ -37,6 +37,9 @@ impl Writer<'_> {
             (SubgroupAnd, Some(Scan::Reduce)) => return self.reduce_bits("WaveActiveBitAnd", operands[0]),
             (SubgroupOr, Some(Scan::Reduce)) => return self.reduce_bits("WaveActiveBitOr", operands[0]),
             (SubgroupXor, Some(Scan::Reduce)) => return self.reduce_bits("WaveActiveBitXor", operands[0]),
+            (SubgroupAnd | SubgroupOr | SubgroupXor, Some(Scan::Exclusive)) => {
+                return self.scan_bits(inst.op, operands[0]);
+            }
             (QuadBroadcast, _) => "QuadReadLaneAt",
             (QuadSwap, _) => {
                 ["QuadReadAcrossX", "QuadReadAcrossY", "QuadReadAcrossDiagonal"][inst.immediate as usize % 3]
@@ -44,7 +47,7 @@ impl Writer<'_> {
             (SubgroupClusteredRotate, _) | (_, Some(Scan::Clustered)) => {
                 return self.error("HLSL has no operations on clusters of a subgroup");
             }
-            _ => return self.error("HLSL scans a subgroup only for sums and products"),
+            _ => return self.error("HLSL cannot scan a subgroup for its least or greatest value"),
         };
         self.intrinsic(name, operands);
     }
@@ -56,6 +59,20 @@ impl Writer<'_> {
             this.intrinsic("WaveGetLaneIndex", &[]);
             this.put(operator);
             this.value(operands[1], Precedence::Prefix);
+        });
+    }
+
+    fn scan_bits(&mut self, op: Op, value: Value) {
+        self.require(6, 5, "a scan of a subgroup's bits");
+        let name = match op {
+            Op::SubgroupAnd => "WaveMultiPrefixBitAnd",
+            Op::SubgroupOr => "WaveMultiPrefixBitOr",
+            _ => "WaveMultiPrefixBitXor",
+        };
+        self.call(name, |this| {
+            this.argument(value);
+            this.put(", ");
+            this.call("WaveActiveBallot", |this| this.put("true"));
         });
     }
 

@@ -123,39 +123,42 @@ fn fxc_gets_plain_switches_and_fixed_lanes() {
         &Target::hlsl().shader_model(ShaderModel::V5_0),
         body,
         expect![[r#"
-         main() {
-            FragmentOutput output = (FragmentOutput)0;
-            for (; count < 9; count++) {
-                bool skipping = false;
+             main() {
+                FragmentOutput output = (FragmentOutput)0;
+                for (; count < 9; count++) {
+                    int temp = count;
+                    bool skipping = false;
+                    switch (temp) {
+                        case 0:
+                        case 1:
+                            if (temp == 0) {
+                                x += 1.0f;
+                            }
+                            x -= 1.0f;
+                            break;
+                        case 2:
+                            skipping = true;
+                            break;
+                    }
+                    if (skipping) {
+                        continue;
+                    }
+                }
+                float temp = x;
                 switch (count) {
                     case 0:
-                        x += 1.0f;
+                        v.x = temp;
+                        break;
                     case 1:
-                        x -= 1.0f;
+                        v.y = temp;
                         break;
                     case 2:
-                        skipping = true;
+                        v.z = temp;
                         break;
                 }
-                if (skipping) {
-                    continue;
-                }
+                return output;
             }
-            float temp = x;
-            switch (count) {
-                case 0:
-                    v.x = temp;
-                    break;
-                case 1:
-                    v.y = temp;
-                    break;
-                case 2:
-                    v.z = temp;
-                    break;
-            }
-            return output;
-        }
-    "#]],
+        "#]],
     );
     check_for(
         &Target::hlsl().shader_model(ShaderModel::V6_0),

@@ -2,6 +2,7 @@
 
 mod buffers;
 mod code;
+mod running;
 mod stages;
 mod textures;
 
@@ -11,7 +12,7 @@ use shadewright::{Source, Target};
 /// The warnings and the text or, after errors, those.
 #[track_caller]
 fn written(path: &str, source: &str, target: &Target) -> String {
-    let version = if path.ends_with(".wgsl") || source.contains("#version") { "" } else { "#version 460\n" };
+    let version = if path.ends_with("sl") { "" } else { "#version 460\n" };
     let lines = |diagnostics: &[shadewright::Diagnostic]| -> String {
         diagnostics.iter().map(|diagnostic| format!("{}\n", diagnostic.message)).collect()
     };

@@ -217,27 +217,125 @@ fn the_model_is_the_lowest_that_suits_or_else_a_limit() {
     let source = "
         #extension GL_KHR_shader_subgroup_arithmetic : require
         layout(set = 1, binding = 0) buffer Data { int data[]; };
-        void main() { data[0] = subgroupInclusiveAdd(data[1]) + subgroupOr(data[2]); }";
+        void main() { data[0] = subgroupInclusiveAdd(data[1]) + subgroupOr(data[2]) + subgroupInclusiveXor(data[3]); }";
     check(
         "a.comp",
         source,
         expect![[r#"
-        // -T cs_6_0 -E main
+            // -T cs_6_5 -E main
 
-        RWStructuredBuffer<int> data : register(u0, space1);
+            RWStructuredBuffer<int> data : register(u0, space1);
 
-        [numthreads(1, 1, 1)]
-        void main() {
-            int temp = data[1];
-            data[0] = WavePrefixSum(temp) + temp + int(WaveActiveBitOr(uint(data[2])));
-        }
-    "#]],
+            [numthreads(1, 1, 1)]
+            void main() {
+                int temp = data[1];
+                int temp_1 = WavePrefixSum(temp);
+                int temp_2 = int(WaveActiveBitOr(uint(data[2])));
+                int temp_3 = data[3];
+                data[0] = temp_1 + temp + temp_2 + (WaveMultiPrefixBitXor(temp_3, WaveActiveBallot(true)) ^ temp_3);
+            }
+        "#]],
     );
     expect![[r#"
         a resource outside set 0 needs shader model 5.1, and the output is for 5.0
         a subgroup operation needs shader model 6.0, and the output is for 5.0
+        a scan of a subgroup's bits needs shader model 6.5, and the output is for 5.0
     "#]]
     .assert_eq(&written("a.comp", source, &Target::hlsl().shader_model(ShaderModel::V5_0)));
+}
+
+#[test]
+fn an_input_array_may_have_a_specialized_length() {
+    let source = "
+        layout(constant_id = 0) const int COUNT = 2;
+        layout(location = 0) in vec4 poses[COUNT];
+        void main() { gl_Position = poses[gl_InstanceIndex]; }";
+    check(
+        "a.vert",
+        source,
+        expect![[r#"
+        // -T vs_5_1 -E main
+
+        struct VertexInput {
+            float4 poses_0 : TEXCOORD0;
+            float4 poses_1 : TEXCOORD1;
+            uint instance_index : SV_InstanceID;
+        };
+
+        struct VertexOutput {
+            float4 position : SV_Position;
+        };
+
+        static const int COUNT = 2;
+
+        VertexOutput main(VertexInput input) {
+            VertexOutput output = (VertexOutput)0;
+            float4 poses[COUNT] = (float4[COUNT])0;
+            poses[0] = input.poses_0;
+            poses[1] = input.poses_1;
+            output.position = poses[int(input.instance_index)];
+            return output;
+        }
+    "#]],
+    );
+}
+
+#[test]
+fn a_source_in_hlsl_keeps_its_semantics_order_and_views() {
+    let source = "
+        struct Pixel { float2 uv[2] : UV3; float4 position : SV_Position; bool front : SV_IsFrontFace; };
+        StructuredBuffer<float4> palette : register(t0);
+        cbuffer Constants : register(b0) { float4x4 tint; };
+        [shader(\"pixel\")] float4 paint(Pixel pixel) : SV_Target {
+            return mul(tint, palette[pixel.uv[1].x]) * pixel.position.w;
+        }";
+    check(
+        "a.hlsl",
+        source,
+        expect![[r#"
+        binding 0 of set 0 is taken twice
+        // -T ps_5_1 -E paint
+
+        struct Pixel {
+            float2 uv[2];
+            float4 position;
+            bool front;
+        };
+
+        struct FragmentInput {
+            float2 in_var_UV3_0 : UV3;
+            float2 in_var_UV3_1 : UV4;
+            float4 position : SV_Position;
+            bool front : SV_IsFrontFace;
+        };
+
+        struct FragmentOutput {
+            float4 out_var_SV_Target0 : SV_Target0;
+        };
+
+        StructuredBuffer<float4> palette : register(t0);
+
+        cbuffer Constants : register(b0) {
+            column_major float4x4 tint;
+        };
+
+        float4 paint_1(Pixel pixel) {
+            return mul(tint, palette[uint(pixel.uv[1].x)]) * pixel.position.w;
+        }
+
+        FragmentOutput paint(FragmentInput input) {
+            FragmentOutput output = (FragmentOutput)0;
+            float2 in_var_UV3[2] = { input.in_var_UV3_0, input.in_var_UV3_1 };
+            Pixel temp = {
+                in_var_UV3,
+                input.position,
+                input.front
+            };
+            output.out_var_SV_Target0 = paint_1(temp);
+            return output;
+        }
+    "#]],
+    );
 }
 
 #[test]

@@ -26,10 +26,21 @@ pub(super) fn recipe(it: &Operation) -> Option<Recipe> {
         {
             as_numbers
         }
-        SubgroupAdd | SubgroupMul if it.immediate == Scan::Inclusive as u32 => |e, it, x| {
-            let before = e.emit_with(it.op, it.ty, x, Scan::Exclusive as u32);
-            e.binary(if it.op == SubgroupAdd { Add } else { Mul }, before, x[0])
-        },
+        SubgroupAdd | SubgroupMul | SubgroupAnd | SubgroupOr | SubgroupXor
+            if it.immediate == Scan::Inclusive as u32 =>
+        {
+            |e, it, x| {
+                let before = e.emit_with(it.op, it.ty, x, Scan::Exclusive as u32);
+                let op = match it.op {
+                    SubgroupAdd => Add,
+                    SubgroupMul => Mul,
+                    SubgroupAnd => BitAnd,
+                    SubgroupOr => BitOr,
+                    _ => BitXor,
+                };
+                e.binary(op, before, x[0])
+            }
+        }
         SubgroupAllEqual => |e, it, x| {
             let first = e.unary(SubgroupBroadcastFirst, x[0]);
             let lanes = e.binary(Equal, x[0], first);

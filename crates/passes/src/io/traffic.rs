@@ -88,6 +88,11 @@ fn finish(module: &mut Module, entry: usize, routes: &[Route<'_>]) -> Result<(),
     })
 }
 
+fn has_fixed_size(module: &Module, ty: Type) -> bool {
+    let is_counted = module.types.as_array(ty).is_none() || module.types.part_count(ty).is_some();
+    ty.is_numeric() || is_counted && parts(module, ty).all(|(_, part)| has_fixed_size(module, part))
+}
+
 fn interpolates(op: Op) -> bool {
     matches!(op, Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset)
 }
@@ -135,16 +140,36 @@ impl<'a> Route<'a> {
         if let Some(builtin) = old.io.builtin {
             old.name = Some(builder.module.names.intern(builtin.name()));
         }
-        let received = (old.space == Space::Input).then(|| self.receive(builder, old.ty));
-        if is_local {
-            let first = received.or(old.initializer).unwrap_or_else(|| builder.module.constants.zero(old.ty).into());
-            let copy = builder.variable(old.ty, Some(first));
+        let (is_input, ty) = (old.space == Space::Input, old.ty);
+        let received = (is_input && has_fixed_size(builder.module, ty)).then(|| self.receive(builder, ty));
+        let copy = if is_local {
+            let first = received.or(old.initializer).unwrap_or_else(|| builder.module.constants.zero(ty).into());
+            let copy = builder.variable(ty, Some(first));
             (builder.module.origins[copy].name, builder.module.insts[copy].flags) = (old.name, old.flags);
-            return copy.into();
+            copy.into()
+        } else {
+            let copy = builder.module.globals.push(Global { space: Space::Private, io: Io::default(), ..old }).into();
+            received.into_iter().for_each(|value| _ = builder.store(copy, value));
+            copy
+        };
+        if is_input && received.is_none() {
+            self.fill(builder, copy);
         }
-        let copy = builder.module.globals.push(Global { space: Space::Private, io: Io::default(), ..old }).into();
-        received.into_iter().for_each(|value| _ = builder.store(copy, value));
         copy
+    }
+
+    /// Copies an input leaf by leaf, since an array of a specialized length cannot be constructed.
+    fn fill(&self, builder: &mut Builder<'_>, copy: Value) {
+        let depth = usize::from(self.variable.is_per_vertex);
+        let vertices = if depth == 0 { 1 } else { parts(builder.module, builder.type_of(copy).pointee()).count() };
+        for vertex in 0..vertices as u32 {
+            for leaf in &self.variable.leaves {
+                let indices = std::iter::repeat_n(&vertex, depth).chain(&leaf.path);
+                let path: Path = indices.map(|&index| builder.i32(index as i32)).collect();
+                let (value, place) = (self.read(builder, &path[..depth], leaf), part_of(builder, copy, &path));
+                builder.store(place, value);
+            }
+        }
     }
 
     /// The whole of an input.
