@@ -89,7 +89,7 @@ fn rewrite_function(
 
 /// Replaces each instruction that is `wanted` by what `build` makes of it and its operands. If there is none, the cost
 /// is one scan of the arena.
-pub(crate) fn expand(
+pub fn expand(
     module: &mut Module,
     wanted: impl Fn(&Module, &Inst) -> bool,
     mut build: impl FnMut(&mut Builder<'_>, Inst, &[Value]) -> Value,

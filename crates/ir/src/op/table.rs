@@ -291,6 +291,8 @@ operations! {
     InterpolateAtCentroid "interpolate_at_centroid" Reads = (FLOATS: PointerToT => T);
     InterpolateAtSample "interpolate_at_sample" Reads = (FLOATS: PointerToT, Integer => T);
     InterpolateAtOffset "interpolate_at_offset" Reads = (FLOATS: PointerToT, VEC2 => T);
+    /// An input as one of the primitive's vertices gave it. No finished module has it.
+    InputAtVertex "input_at_vertex" Reads = (NUMBERS: PointerToT, Integer => T);
     IsHelperInvocation "is_helper_invocation" Reads = (PLAIN: => BOOL);
     /// If the entry point has no interlock mode, it is ordered and by pixel.
     BeginInterlock "begin_interlock" Writes = (PLAIN: => VOID);

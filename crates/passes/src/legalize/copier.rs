@@ -124,7 +124,8 @@ impl<'m> Copier<'m> {
             let is_wanted = module.types.holds_alias(global.ty) || wanted.contains(&Cause::Variable(id.into()));
             global.space == Space::Private && is_wanted
         };
-        let interpolations = [Op::InterpolateAtCentroid, Op::InterpolateAtSample, Op::InterpolateAtOffset];
+        let interpolations =
+            [Op::InterpolateAtCentroid, Op::InterpolateAtSample, Op::InterpolateAtOffset, Op::InputAtVertex];
         let nothing = Known { value: None, fact: Fact::Unknown(None), slot: None, varies: false };
         let (blame, touched, at, callers, summaries, copies, followed) = Default::default();
         Self {

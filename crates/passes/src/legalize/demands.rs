@@ -40,7 +40,7 @@ fn is_atomic(op: Op) -> bool {
 }
 
 fn is_interpolation(op: Op) -> bool {
-    (Op::InterpolateAtCentroid..=Op::InterpolateAtOffset).contains(&op)
+    (Op::InterpolateAtCentroid..=Op::InputAtVertex).contains(&op)
 }
 
 /// The positions of the operands that must be constant.

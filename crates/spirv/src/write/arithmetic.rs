@@ -1,6 +1,6 @@
 //! Pure operations: composites, conversions, arithmetic, and the functions of `GLSL.std.450`.
 
-use shadewright_ir::{Inst, Op, Scalar, Type, Value};
+use shadewright_ir::{Inst, Language, Op, Scalar, Type, Value};
 use spirv::{GlslStd450Op as Std, Op as Spv, Word};
 
 use super::Writer;
@@ -41,6 +41,13 @@ impl Writer<'_> {
                 return self.refuse(format!("SPIR-V has no `{}` for 64-bit floats", op.name()));
             }
             op if let Some(function) = standard_function(op, scalar_of(first)) => {
+                // In HLSL, the least or greatest of a NaN and a number is the number.
+                let function = match (function, self.module.language) {
+                    (Std::FMin, Language::Hlsl(_)) => Std::NMin,
+                    (Std::FMax, Language::Hlsl(_)) => Std::NMax,
+                    (Std::FClamp, Language::Hlsl(_)) => Std::NClamp,
+                    _ => function,
+                };
                 return self.standard(function, ty, operands);
             }
             op => return self.refuse(format!("this `{}` has not been raised to what SPIR-V can say", op.name())),

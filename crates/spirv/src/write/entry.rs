@@ -3,7 +3,7 @@
 //! A function is written anew for each entry point, since what some operations become depends on the stage.
 
 use shadewright_base::IdVec;
-use shadewright_ir::{EntryPoint, FunctionId, Language, Modes, Op, Primitive, Scalar, Space, Stage, Type};
+use shadewright_ir::{EntryPoint, FunctionId, Language, Modes, Op, Primitive, Scalar, Space, Stage, Stages, Type};
 use spirv::{BuiltIn, Capability, Decoration, ExecutionMode as Mode, Op as Spv, Word};
 
 use super::Writer;
@@ -101,7 +101,9 @@ impl Writer<'_> {
         let mut interface = Vec::with_capacity(self.module.globals.len());
         for (id, global) in self.module.globals.entries() {
             let is_made_up = global.space == Space::Private && global.name.is_none();
-            if self.globals.is_used[id] || (keeps_unused && !global.space.is_stage_io() && !is_made_up) {
+            // With several entry points, a variable that not every stage has may be another's.
+            let is_own = self.module.entry_points.len() == 1 || Stages::of_space(global.space) == Stages::ALL;
+            if self.globals.is_used[id] || (keeps_unused && !global.space.is_stage_io() && !is_made_up && is_own) {
                 let variable = self.global(id);
                 if global.space.is_stage_io() || self.is_at_least(4) {
                     interface.push(variable);

@@ -48,6 +48,7 @@ impl Lowering<'_> {
         if self.diagnostics.has_errors() {
             return;
         }
+        self.read_inputs_at_vertices();
         self.bind_counters();
         self.bind_heaps();
         for index in 0..self.b.module.entry_points.len() {

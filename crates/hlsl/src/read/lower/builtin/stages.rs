@@ -70,9 +70,10 @@ impl Lowering<'_> {
     /// Legalization follows the value back to the input that it came from.
     fn evaluate_attribute(&mut self, op: Op, call: Call<'_>) -> Option<Operand> {
         let (&input, rest) = call.arguments.split_first()?;
-        let (num, mut operands) = self.unify(&[input], Domain::Float)?;
+        let (num, mut operands) =
+            self.unify(&[input], if op == Op::InputAtVertex { Domain::Number } else { Domain::Float })?;
         match op {
-            Op::InterpolateAtSample => operands.extend(self.typed(rest, [Ty::UINT])?),
+            Op::InterpolateAtSample | Op::InputAtVertex => operands.extend(self.typed(rest, [Ty::UINT])?),
             Op::InterpolateAtOffset => {
                 // Four signed bits count sixteenths of a pixel.
                 let [offset] = self.typed(rest, [Ty::vector(Base::I32, 2)])?;

@@ -161,6 +161,7 @@ intrinsics! {
     "EvaluateAttributeCentroid" | "EvaluateAttributeAtCentroid" => I::Stage(OfStage::Evaluate(Op::InterpolateAtCentroid)),
     "EvaluateAttributeAtSample" => I::Stage(OfStage::Evaluate(Op::InterpolateAtSample)),
     "EvaluateAttributeSnapped" => I::Stage(OfStage::Evaluate(Op::InterpolateAtOffset)),
+    "GetAttributeAtVertex" => I::Stage(OfStage::Evaluate(Op::InputAtVertex)),
     "NonUniformResourceIndex" => I::Stage(OfStage::NonUniform), "CheckAccessFullyMapped" => I::Stage(OfStage::IsResident),
     "SetMeshOutputCounts" => I::Stage(OfStage::SetMeshOutputs), "DispatchMesh" => I::Stage(OfStage::DispatchMesh),
 
@@ -189,6 +190,5 @@ intrinsics! {
     "abort" | "noise" | "GetRenderTargetSampleCount" | "GetRenderTargetSamplePosition" | "Process2DQuadTessFactorsAvg"
         | "Process2DQuadTessFactorsMax" | "Process2DQuadTessFactorsMin" | "ProcessIsolineTessFactors"
         | "ProcessQuadTessFactorsAvg" | "ProcessQuadTessFactorsMax" | "ProcessQuadTessFactorsMin"
-        | "ProcessTriTessFactorsAvg" | "ProcessTriTessFactorsMax" | "ProcessTriTessFactorsMin"
-        | "GetAttributeAtVertex" => I::Unsupported(None),
+        | "ProcessTriTessFactorsAvg" | "ProcessTriTessFactorsMax" | "ProcessTriTessFactorsMin" => I::Unsupported(None),
 }

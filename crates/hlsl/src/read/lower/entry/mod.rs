@@ -6,6 +6,7 @@ mod modes;
 mod parameters;
 mod semantics;
 mod transfer;
+mod vertices;
 mod wrapper;
 
 use rustc_hash::FxHashMap;

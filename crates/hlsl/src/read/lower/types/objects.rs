@@ -68,12 +68,12 @@ impl Texture {
         use Format::*;
         let formats = match self.lanes.base.scalar() {
             _ if self.kind.access == Access::Read => return None,
+            _ if matches!(self.lanes.base, Base::F16 | Base::Half | Base::MinFloat) => [R16f, Rg16f, Rgba16f],
+            _ if matches!(self.lanes.base, Base::I16 | Base::MinInt) => [R16i, Rg16i, Rgba16i],
+            _ if matches!(self.lanes.base, Base::U16 | Base::MinUint) => [R16ui, Rg16ui, Rgba16ui],
             Scalar::F32 => [R32f, Rg32f, Rgba32f],
             Scalar::I32 => [R32i, Rg32i, Rgba32i],
             Scalar::U32 | Scalar::Bool => [R32ui, Rg32ui, Rgba32ui],
-            Scalar::F16 => [R16f, Rg16f, Rgba16f],
-            Scalar::I16 => [R16i, Rg16i, Rgba16i],
-            Scalar::U16 => [R16ui, Rg16ui, Rgba16ui],
             Scalar::I64 => [R64i; 3],
             Scalar::U64 => [R64ui; 3],
             _ => return None,
