@@ -51,9 +51,9 @@ fn products_are_those_of_rows_and_columns() {
         let body = format!(
             "{scalar}2x3 a = {{given[1], 2, 3, 4, 5, 6}}; {scalar}3x2 b = transpose(a);
             put(mul(a, {scalar}3(1, 0, 2)).y); put(mul({scalar}2(1, 2), a).z); put(mul(a, b)._12); put((a * a)._23);
-            put(mul({scalar}2x1(1, 2), {scalar}1x2(3, given[4]))._22);"
+            put(mul({scalar}2x1(1, 2), {scalar}1x2(3, given[4]))._22); put(mul(a, {scalar}1(10)).y);"
         );
-        computes("", &body, &[16, 15, 32, 36, 8]);
+        computes("", &body, &[16, 15, 32, 36, 8, 40]);
     }
 }
 

@@ -109,8 +109,6 @@ impl Lowering<'_> {
                 return Some(self.arithmetic(Op::Mul, Num { base, shape }, left, right, call.span));
             }
             (Shape::Vector(_), Shape::Vector(_)) => return self.dot(call.arguments),
-            (Shape::Vector(1), Shape::Matrix(inner, columns)) => (1, inner, columns),
-            (Shape::Matrix(rows, inner), Shape::Vector(1)) => (rows, inner, 1),
             (Shape::Vector(size), Shape::Matrix(inner, columns)) => (1, inner.min(size), columns),
             (Shape::Matrix(rows, inner), Shape::Vector(size)) => (rows, inner.min(size), 1),
             (Shape::Matrix(rows, inner), Shape::Matrix(size, columns)) => (rows, inner.min(size), columns),
