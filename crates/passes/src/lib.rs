@@ -46,7 +46,7 @@ pub use guarantees::spell_out_guarantees;
 pub use handles::bind_pointer_parameters;
 pub use indexing::index_through_variables;
 pub use integer_matrices::lower_integer_matrices;
-pub use io::{Carry, gather_stage_io, shared_stage_variables};
+pub use io::{Carry, gather_stage_io, shared_stage_variables, sizes_points};
 pub use legalize::{bind_counters, legalize};
 pub use matrices::{split_matrix_operations, split_matrix_selects};
 pub use non_uniform::spread_non_uniform;

@@ -1,15 +1,30 @@
 //! Built-in variables that Direct3D gives another meaning, or leaves to be computed.
 
 use rustc_hash::FxHashSet;
+use shadewright_base::{Diagnostic, Diagnostics};
 use shadewright_ir::{Builder, Builtin, Language, Module, Op, Scalar, Space, Stage, Swizzle, Type, Value};
 use shadewright_passes::tools::{Outcome, builtin_input, locate, rewrite};
-use shadewright_passes::{Carry, TooLarge};
+use shadewright_passes::{self as passes, Carry, Stop, TooLarge};
 
 use crate::write::{ShaderModel, system_value};
 
 const MASK: Type = Type::vector(Scalar::U32, 4);
 
-pub(super) fn carry(stage: Stage, space: Space, builtin: Builtin, ty: Type) -> Carry {
+pub(super) fn gather(module: &mut Module, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
+    let is_foreign = !matches!(module.language, Language::Hlsl(_));
+    if let Some(id) = passes::sizes_points(module).filter(|_| is_foreign) {
+        let error = Diagnostic::error(module.origins[id].span, "HLSL cannot set the size of points");
+        diagnostics.push(error.note("Direct3D draws each as one pixel, so only a size of 1 can be written"));
+        return Err(Stop::Refused);
+    }
+    let carry = |stage, space, builtin, ty| match (builtin, space) {
+        (Builtin::PointSize, Space::Output) if is_foreign => Carry::Dropped,
+        _ => carry(stage, space, builtin, ty),
+    };
+    passes::gather_stage_io(module, carry, diagnostics)
+}
+
+fn carry(stage: Stage, space: Space, builtin: Builtin, ty: Type) -> Carry {
     match (builtin, system_value(stage, space, builtin)) {
         (_, None) => Carry::Left,
         (Builtin::ClipDistance | Builtin::CullDistance, _) => Carry::Vectors,

@@ -56,7 +56,7 @@ fn run_passes(module: &mut Module, options: &WriteOptions, diagnostics: &mut Dia
         control::fix_stored_lanes(module)?;
     }
     passes::relay_far_exits(module, if is_for_fxc { Reach::Nearest } else { Reach::C })?;
-    passes::gather_stage_io(module, builtins::carry, diagnostics)?;
+    builtins::gather(module, diagnostics)?;
     passes::spread_non_uniform(module);
     Ok(buffers)
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright_base::{IdVec, Symbol};
-use shadewright_ir::{Const, FunctionId, Global, GlobalId, InstId, Module, Space, StructId, Type};
+use shadewright_ir::{Const, FunctionId, Global, GlobalId, InstId, Language, Module, Space, StructId, Type};
 use shadewright_print::{Name, Names, Printer};
 
 use super::words::{is_intrinsic, is_reserved};
@@ -17,6 +17,8 @@ pub(super) enum Spelling {
     Named(Name),
     /// A `cbuffer`, and its members.
     Exposed(Name, Vec<Name>),
+    /// A `cbuffer`, and the struct variable that is all that it holds.
+    Held(Name, Name),
     /// A parameter or variable of the entry function.
     Local(Name),
 }
@@ -101,27 +103,31 @@ impl<'a> Writer<'a> {
     }
 
     fn spell_resource(&mut self, global: &Global) -> Spelling {
-        let types = &self.module.types;
+        let (module, types) = (self.module, &self.module.types);
         let block = types.as_struct(types.innermost(global.ty)).map(|id| &types.structs[id]);
-        let instance = self.text_or(global.name, "");
-        let is_exposed = match self.buffers.shape(global) {
-            _ if types.as_array(global.ty).is_some() => false,
-            Some(Shape::Placed) => true,
-            Some(Shape::Packed) => instance.is_empty() || self.model < ShaderModel(5, 1),
-            _ => false,
-        };
-        let Some(block) = block.filter(|_| is_exposed) else {
-            let only_member = block.filter(|block| block.members.len() == 1).and_then(|block| block.members[0].name);
+        let only_member = block.filter(|block| block.members.len() == 1).and_then(|block| block.members[0].name);
+        let shape = self.buffers.shape(global).filter(|_| types.as_array(global.ty).is_none());
+        let (Some(block), Some(Shape::Packed | Shape::Placed)) = (block, shape) else {
             let names = [global.name, only_member, block.and_then(|block| block.name)];
             let wanted = names.into_iter().rfold("resource", |otherwise, name| self.text_or(name, otherwise));
             return Spelling::Named(self.own_name(wanted));
         };
+        let own = self.text_or(global.name, "");
+        let instance = if only_member == global.name { "" } else { own };
+        let block_name = block.name.map_or_else(|| format!("{own}_block"), |name| module.names[name].into());
+        if shape == Some(Shape::Packed) && !instance.is_empty() {
+            let variable = self.own_name(instance);
+            if matches!(module.language, Language::Hlsl(_)) && self.model >= ShaderModel(5, 1) {
+                return Spelling::Named(variable);
+            }
+            return Spelling::Held(self.own_name(&block_name), variable);
+        }
         let members = block.members.iter().map(|member| match (instance, self.text_or(member.name, "member")) {
             ("", member) => self.own_name(member),
             (_, member) => self.own_name(&format!("{instance}_{member}")),
         });
         let members = members.collect();
-        Spelling::Exposed(self.own_name(self.text_or(block.name, "Constants")), members)
+        Spelling::Exposed(self.own_name(&block_name), members)
     }
 
     /// A member cannot be called as a keyword is, nor hide the type of another.

@@ -79,7 +79,7 @@ impl Writer<'_> {
     fn global<'i>(&mut self, id: GlobalId, indices: &'i [Value]) -> (Type, &'i [Value]) {
         let (module, global) = (self.module, &self.module.globals[id]);
         match (&self.names.globals[id], indices.first().and_then(|&index| module.as_u32(index))) {
-            (&Spelling::Named(name), _) => self.put_global_name(name),
+            (&Spelling::Named(name) | &Spelling::Held(_, name), _) => self.put_global_name(name),
             (&Spelling::Local(name), _) => self.put_name(name),
             (Spelling::Exposed(_, names), Some(member)) => {
                 self.put_global_name(names[member as usize]);

@@ -1,7 +1,7 @@
 //! The declarations of globals: resources with their registers, and static and shared variables.
 
 use shadewright_base::Diagnostic;
-use shadewright_ir::{Global, GlobalId, LayoutShape, Member, Memory, Op, Space, StructId, Type, TypeKind};
+use shadewright_ir::{Flags, Global, GlobalId, LayoutShape, Member, Memory, Op, Space, StructId, Type, TypeKind};
 use shadewright_print::{Name, Printer, put};
 
 use super::naming::Spelling;
@@ -40,6 +40,7 @@ impl Writer<'_> {
             last_group = own_group;
             match spelling {
                 Spelling::Exposed(name, members) => ranges.push(self.cbuffer(id, name, &members)),
+                Spelling::Held(name, variable) => ranges.push(self.cbuffer_of_struct(id, name, variable)),
                 Spelling::Named(name) if group(global) == 0 => ranges.push(self.resource(id, name)),
                 Spelling::Named(name) => self.plain_variable(global, name),
                 _ => {}
@@ -68,11 +69,25 @@ impl Writer<'_> {
         self.module.types.as_struct(self.module.types.innermost(global.ty))
     }
 
-    fn cbuffer(&mut self, id: GlobalId, name: Name, members: &[Name]) -> Range {
-        let (module, global) = (self.module, &self.module.globals[id]);
+    fn start_cbuffer(&mut self, id: GlobalId, name: Name) -> Range {
         put!(self, "cbuffer {}", self.page.names.text(name));
         let range = self.register(id, 'b');
         self.put(" {\n");
+        range
+    }
+
+    /// `ConstantBuffer<T>` would say the same, but only from 5.1 on, and glslang loses its `row_major`.
+    fn cbuffer_of_struct(&mut self, id: GlobalId, name: Name, variable: Name) -> Range {
+        let range = self.start_cbuffer(id, name);
+        self.put("    ");
+        self.declarator(self.module.globals[id].ty, Flags::empty(), variable);
+        self.put(";\n};\n");
+        range
+    }
+
+    fn cbuffer(&mut self, id: GlobalId, name: Name, members: &[Name]) -> Range {
+        let (module, global) = (self.module, &self.module.globals[id]);
+        let range = self.start_cbuffer(id, name);
         let shape = global.layout.map(|layout| &module.layouts[layout].shape);
         let (Some(block), Some(LayoutShape::Struct(places))) = (self.block_of(global), shape) else { return range };
         for (index, (&name, place)) in members.iter().zip(places).enumerate() {

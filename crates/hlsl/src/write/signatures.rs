@@ -113,7 +113,6 @@ impl<'a> Writer<'a> {
             Some(Builtin::Position | Builtin::FragCoord) => 0,
             None => 1,
             Some(Builtin::ClipDistance | Builtin::CullDistance | Builtin::Layer | Builtin::ViewportIndex) => 2,
-            Some(Builtin::PointSize) => 4,
             Some(_) => 3,
         };
         if !matches!(self.module.language, Language::Hlsl(_)) {
@@ -194,9 +193,7 @@ impl<'a> Writer<'a> {
         match io.builtin {
             Some(Builtin::ClipDistance | Builtin::CullDistance) => put!(self, "{}", io.index.unwrap_or(0)),
             Some(Builtin::FragDepth) => self.depth_promise(entry),
-            Some(Builtin::PointSize) if space == Space::Output && io.semantic.is_none() => {
-                self.report(Diagnostic::warning(self.page.span, "Direct3D draws every point one pixel wide"))
-            }
+            Some(Builtin::PointSize) if io.semantic.is_none() => self.error("HLSL cannot read the size of points"),
             _ => {}
         }
     }
@@ -269,7 +266,8 @@ impl<'a> Writer<'a> {
             });
         }
         if let Some(id) = output.filter(|&id| !matches!(self.names.globals[id], Spelling::Named(_))) {
-            let (name, ty) = (self.page.names.local("output"), module.globals[id].ty);
+            let (name, ty) =
+                (self.page.names.local(self.text_or(module.globals[id].name, "output")), module.globals[id].ty);
             self.names.globals[id] = Spelling::Local(name);
             self.line(|this| {
                 this.declarator(ty, Flags::empty(), name);

@@ -78,7 +78,10 @@ impl Writer<'_> {
             return name;
         }
         let (types, definition) = (&self.module.types, &self.module.types.structs[id]);
-        let name = self.own_name(self.text_or(definition.name, "Struct"));
+        let wanted = self.text_or(definition.name, "Struct");
+        // A block's own name goes to its `cbuffer`.
+        let is_taken = definition.is_block && self.page.names.is_global(wanted);
+        let name = if is_taken { self.own_name(&format!("{wanted}_t")) } else { self.own_name(wanted) };
         self.names.structs.insert(id, name);
         for held in definition.members.iter().filter_map(|member| types.as_struct(types.innermost(member.ty))) {
             self.struct_name(held);

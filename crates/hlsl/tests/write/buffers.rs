@@ -154,26 +154,11 @@ fn other_storage_is_bytes() {
 }
 
 #[test]
-fn before_5_1_every_block_is_a_cbuffer() {
-    let source = "layout(binding = 3) uniform Light { vec4 color; } light; void main() { gl_Position = light.color; }";
-    expect![[r#"
-        // -T vs_4_0 -E main
-
-        struct VertexOutput {
-            float4 position : SV_Position;
-        };
-
-        cbuffer Light : register(b3) {
-            float4 light_color;
-        };
-
-        VertexOutput main() {
-            VertexOutput output = (VertexOutput)0;
-            output.position = light_color;
-            return output;
-        }
-    "#]]
-    .assert_eq(&written("a.vert", source, &Target::hlsl().shader_model(ShaderModel::V4_0)));
+fn a_uniform_that_is_no_struct_is_the_only_member_of_its_cbuffer() {
+    let source = "
+        @group(0) @binding(3) var<uniform> turns: array<mat2x2f, 2>;
+        @vertex fn main() -> @builtin(position) vec4f { return vec4f(turns[1][0], turns[0][1]); }";
+    expect![].assert_eq(&written("a.wgsl", source, &Target::hlsl().shader_model(ShaderModel::V4_0)));
 }
 
 #[test]

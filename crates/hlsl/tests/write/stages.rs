@@ -17,6 +17,7 @@ fn a_vertex_shader_takes_a_struct_and_returns_one() {
             number = gl_VertexIndex;
             if (number == 0) return;
             gl_Position = vec4(position, 1);
+            gl_PointSize = 1.0;
             gl_ClipDistance[1] = position.z;
         }";
     check(
@@ -340,6 +341,7 @@ fn a_source_in_hlsl_keeps_its_semantics_order_and_views() {
 
 #[test]
 fn what_direct3d_lacks_is_refused() {
+    check("a.vert", "void main() { gl_PointSize = 2.0; }", expect![]);
     check(
         "a.tesc",
         "layout(vertices = 3) out; void main() {}",

@@ -9,7 +9,7 @@ mod traffic;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright_base::{Diagnostic, Diagnostics, Id};
-use shadewright_ir::{Builder, Builtin, FunctionId, GlobalId, InstId, Module, Op, Space, Stage, Type};
+use shadewright_ir::{Builder, Builtin, FunctionId, GlobalId, InstId, Module, Op, Space, Stage, Type, Value};
 
 use crate::Stop;
 use crate::functions::remove_uncalled;
@@ -66,6 +66,26 @@ pub fn shared_stage_variables(module: &Module) -> FxHashSet<GlobalId> {
     let insts = others.flat_map(|(_, function)| module.walk(function.body));
     let globals = insts.flat_map(|id| module.operands_of(id)).filter_map(|operand| operand.as_global());
     globals.filter(|&id| module.globals[id].space.is_stage_io()).collect()
+}
+
+/// The first instruction that does anything with the size of points other than set it to 1.
+pub fn sizes_points(module: &Module) -> Option<InstId> {
+    let may_be_size = |pointer: Value| {
+        let Some((id, path)) = locate(module, pointer) else { return false };
+        let global = &module.globals[id];
+        let members = module.types.as_struct(global.ty).map_or(&[][..], |id| &module.types.structs[id].members);
+        let chosen = path.first().and_then(|&index| members.get(module.as_u32(index)? as usize));
+        let mut builtins =
+            chosen.map_or(members, std::slice::from_ref).iter().map(|member| member.io).chain([global.io]);
+        builtins.any(|io| io.builtin == Some(Builtin::PointSize))
+    };
+    let code = module.functions.iter().flat_map(|function| module.walk(function.body));
+    code.filter(|&id| module[id].op != Op::Access).find(|&id| {
+        let operands = module.operands_of(id);
+        let is_one = || module.as_number(operands[1]).is_some_and(|number| number.float() == 1.0);
+        let mut outputs = operands.iter().filter(|&&operand| module.type_of(operand).space() == Some(Space::Output));
+        outputs.any(|&output| may_be_size(output)) && !(module[id].op == Op::Store && is_one())
+    })
 }
 
 fn refuse_shared_variables(module: &Module, diagnostics: &mut Diagnostics) {

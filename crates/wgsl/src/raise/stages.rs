@@ -1,10 +1,8 @@
 //! Stages, their modes and their variables.
 
 use shadewright_base::{Diagnostic, Diagnostics, Span};
-use shadewright_ir::{
-    Builtin, Global, GlobalId, IoFlags, Language, Modes, Module, Op, Scalar, Space, Stage, Type, Value,
-};
-use shadewright_passes::{self as passes, Carry, Stop, tools};
+use shadewright_ir::{Builtin, Global, GlobalId, IoFlags, Language, Modes, Module, Scalar, Space, Stage, Type};
+use shadewright_passes::{self as passes, Carry, Stop};
 
 use super::{code, reached_globals, signatures};
 use crate::WriteOptions;
@@ -76,7 +74,7 @@ pub(super) fn make_signatures(
 }
 
 fn gather(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
-    let has_default_points = has_default_points(module);
+    let has_default_points = passes::sizes_points(module).is_none();
     for index in 0..module.entry_points.len() {
         // WebGPU wants something bound to each input that is declared.
         if !options.keep_unused && module.language != Language::Wgsl {
@@ -93,25 +91,6 @@ fn gather(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnos
         None => Carry::Left,
     };
     passes::gather_stage_io(module, carry, diagnostics)
-}
-
-/// Whether nothing but 1 is ever written as the size of points.
-fn has_default_points(module: &Module) -> bool {
-    let may_be_size = |pointer: Value| {
-        let Some((id, path)) = tools::locate(module, pointer) else { return false };
-        let global = &module.globals[id];
-        let members = module.types.as_struct(global.ty).map_or(&[][..], |id| &module.types.structs[id].members);
-        let chosen = path.first().and_then(|&index| members.get(module.as_u32(index)? as usize));
-        let mut builtins =
-            chosen.map_or(members, std::slice::from_ref).iter().map(|member| member.io).chain([global.io]);
-        builtins.any(|io| io.builtin == Some(Builtin::PointSize))
-    };
-    code(module).filter(|&id| module[id].op != Op::Access).all(|id| {
-        let operands = module.operands_of(id);
-        let is_one = || module.as_number(operands[1]).is_some_and(|number| number.float() == 1.0);
-        let mut outputs = operands.iter().filter(|&&operand| module.type_of(operand).space() == Some(Space::Output));
-        !outputs.any(|&output| may_be_size(output)) || module[id].op == Op::Store && is_one()
-    })
 }
 
 /// A vertex shader must have a position, even if it sets none.
