@@ -10,6 +10,9 @@ use crate::language::{Access, AddressSpace, BuiltinValue, TexelFormat, Texture};
 pub(super) const ABSTRACT_INT: Scalar = Scalar::I64;
 pub(super) const ABSTRACT_FLOAT: Scalar = Scalar::F64;
 
+/// The most elements that browsers allow outside storage buffers.
+pub(super) const LONGEST_ARRAY: u32 = 65535;
+
 pub(super) fn is_abstract(scalar: Scalar) -> bool {
     matches!(scalar, ABSTRACT_INT | ABSTRACT_FLOAT)
 }
@@ -122,6 +125,8 @@ bitflags::bitflags! {
         /// A texture or a sampler.
         const HANDLE = 1 << 7;
         const POINTER = 1 << 8;
+        /// An array of more than [`LONGEST_ARRAY`] elements.
+        const LONG = 1 << 9;
 
         /// No array or struct can hold these.
         const OPAQUE = Self::BUFFER.bits() | Self::HANDLE.bits() | Self::POINTER.bits();
@@ -138,7 +143,7 @@ pub(super) struct Struct {
     pub(super) usage: Usage,
 }
 
-/// Where a struct has been used. The rules of each place are checked the first time.
+/// Where a struct has been used. The rules of each stage are checked the first time.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Usage {
     pub(super) spaces: Vec<AddressSpace>,
@@ -283,6 +288,9 @@ impl Types {
         };
         let traits = match kind {
             Kind::Atomic(_) => Traits::ATOMIC,
+            Kind::Array { element, length: Length::Fixed(count) } if count > LONGEST_ARRAY => {
+                Traits::ARRAY | Traits::LONG | self.traits(element)
+            }
             Kind::Array { element, length } => Traits::ARRAY | self.traits(element) | sizing(length),
             Kind::Struct(id) => self.structs[id].members.iter().map(|member| self.traits(member.ty)).collect(),
             Kind::Pointer(_) => Traits::POINTER,

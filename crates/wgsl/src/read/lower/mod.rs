@@ -61,6 +61,7 @@ pub(super) fn lower(
         conversions: FxHashMap::default(),
         defaults: FxHashMap::default(),
         sizes: FxHashMap::default(),
+        viewed_bytes: FxHashMap::default(),
         effects: FxHashMap::default(),
         collectives: Collectives::default(),
         member_uses: index.is_some().then(Vec::new),
@@ -106,6 +107,8 @@ struct Lowerer<'a> {
     sizes: FxHashMap<Value, Value>,
     /// For each variable that is passed by its pointer, what each function does to it.
     effects: FxHashMap<GlobalId, IdVec<FunctionId, aliasing::Effects>>,
+    /// For each pointer to a buffer of any size, the bytes that its views are known to need.
+    viewed_bytes: FxHashMap<Value, i128>,
     collectives: Collectives,
     /// Kept only for the index.
     member_uses: Option<Vec<(Span, StructId, u32)>>,

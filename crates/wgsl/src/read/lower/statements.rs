@@ -106,6 +106,8 @@ impl Lowerer<'_> {
         if !self.types.is_constructible(store) {
             return self.error(name.span, format!("a variable in a function cannot hold {}", self.type_name(store)));
         }
+        self.check_counts(store, name.span)?;
+        self.record_use(store, AddressSpace::Function);
         let in_ir = self.types.in_ir(store);
         let value = value.map_or_else(|| self.builder.module.constants.zero(in_ir).into(), |operand| operand.value);
         self.builder.span = name.span;
@@ -158,7 +160,7 @@ impl Lowerer<'_> {
             }
             _ => {}
         }
-        self.concretize(operand, self.span(value)).map(drop)
+        Some(())
     }
 
     fn target(&mut self, target: ExprId) -> Option<Place> {

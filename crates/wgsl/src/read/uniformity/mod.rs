@@ -16,7 +16,7 @@ use super::syntax::tree::Level;
 
 pub(super) type Collectives = FxHashMap<InstId, Collective>;
 
-/// A call of a built-in function that bears on uniformity.
+/// A call of a built-in function, or a load, that bears on uniformity.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Collective {
     pub(super) role: Role,
@@ -31,8 +31,10 @@ pub(super) enum Role {
     /// The load of `workgroupUniformLoad`.
     UniformLoad,
     Subgroup,
-    /// It asks for nothing, but reads what others may write.
-    MutableRead,
+    /// It asks for nothing, but its result may differ between invocations.
+    Varying,
+    /// A load of an override that lies in a private variable, and is uniform all the same.
+    Override,
 }
 
 /// The invocations among which something is uniform.
@@ -44,6 +46,11 @@ enum Scope {
 }
 
 impl Collective {
+    /// One that may stand in any control flow.
+    pub(super) fn free(role: Role, name: Symbol) -> Self {
+        Self { role, name, level: Level::Off }
+    }
+
     /// Where it must be in uniform control flow, if anywhere.
     fn scope(self) -> Option<Scope> {
         match self.role {

@@ -145,7 +145,8 @@ impl Context<'_> {
 
     fn reason(&self, id: InstId) -> String {
         if let Some(collective) = self.collectives.get(&id) {
-            return format!("the result of `{}` may differ between invocations", &self.module.names[collective.name]);
+            let what = if self.module[id].op == Op::Load { "the input" } else { "the result of" };
+            return format!("{what} `{}` may differ between invocations", &self.module.names[collective.name]);
         }
         let pointer = self.module.root_of(self.module.operands_of(id)[0]);
         let name = match (pointer.as_global(), pointer.as_inst()) {

@@ -182,7 +182,7 @@ impl<'a> Analysis<'a> {
             (Space::Input, Some(Builtin::SubgroupId)) => self.scope == Scope::Subgroup,
             (Space::Input, Some(Builtin::SubgroupSize)) => {
                 let is_compute = |entry: &EntryPoint| entry.function == self.function && entry.stage == Stage::Compute;
-                self.scope == Scope::Subgroup || self.module.entry_points.iter().any(is_compute)
+                self.module.entry_points.iter().any(is_compute)
             }
             (Space::Input, _) => false,
             (space, _) => space.is_read_only() || global.memory.contains(Memory::READ_ONLY),
@@ -208,7 +208,7 @@ impl<'a> Analysis<'a> {
             SubgroupAll | SubgroupAny | SubgroupBallot | SubgroupBroadcast | SubgroupBroadcastFirst => true,
             op => (SubgroupAdd..=SubgroupXor).contains(&op) && inst.immediate == Scan::Reduce as u32,
         };
-        if collective.role == Role::UniformLoad || (is_shared && self.scope == Scope::Subgroup) {
+        if matches!(collective.role, Role::UniformLoad | Role::Override) || (is_shared && self.scope == Scope::Subgroup) {
             operands
         } else {
             self.source(id)

@@ -18,7 +18,7 @@ impl Lowerer<'_> {
             Role::Derivative => (call.filters.derivative, &[Stage::Vertex, Stage::Compute]),
             Role::Subgroup => (call.filters.subgroup, &[Stage::Vertex]),
             Role::Barrier | Role::UniformLoad => (Level::Error, &[Stage::Vertex, Stage::Fragment]),
-            Role::MutableRead => (Level::Off, &[]),
+            Role::Varying | Role::Override => (Level::Off, &[]),
         };
         self.bar_stages(barred, self.span(call.name));
         self.collectives.insert(result.value.as_inst()?, Collective { role, name: self.callee_symbol(call), level });

@@ -239,7 +239,7 @@ impl Lowerer<'_> {
         };
         self.flag(texel.value, if texture.is_external { Flags::CHECKED | Flags::EXTERNAL } else { Flags::CHECKED });
         match texture.access {
-            Access::ReadWrite => self.collective(Role::MutableRead, call, texel),
+            Access::ReadWrite => self.collective(Role::Varying, call, texel),
             _ if image.depth => self.lane(texel, 0),
             _ => Some(texel),
         }

@@ -57,14 +57,14 @@ impl Lowerer<'_> {
         let (store, span) = (self.ty(call.template[0])?, self.span(call.template[0]));
         self.count_arguments(call, if has_size { 3 } else { 2 })?;
         let buffer = self.as_buffer(operands[0].ty).filter(|_| operands[1..].iter().all(|it| it.ty.is_integer()));
-        let (pointer, bytes) = buffer.or_else(|| self.no_overload(call, operands))?;
+        let (pointer, _) = buffer.or_else(|| self.no_overload(call, operands))?;
         if self.types.has(store, Traits::OPAQUE | Traits::ATOMIC | Traits::BOOL | Traits::OVERRIDE_SIZED) {
             return self.error(span, format!("a buffer cannot be viewed as {}", self.type_name(store)));
         }
         if has_size && !self.types.has(store, Traits::RUNTIME_SIZED) {
             return self.error(span, "this type has a fixed size, so it is for `bufferView`");
         }
-        self.check_alignments(store, pointer.space, span)?;
+        self.record_use(store, pointer.space);
         self.builder.span = call.span;
         let mut known = [None; 2];
         for position in 1..operands.len() {
@@ -76,21 +76,21 @@ impl Lowerer<'_> {
             operands[position] = self.cast(operands[position], Scalar::U32)?;
         }
         let layout = self.layout(self.types.in_ir(store), span)?;
-        self.check_view(call, layout, self.types.has(store, Traits::RUNTIME_SIZED), known, bytes)?;
+        let end = self.check_view(call, layout, self.types.has(store, Traits::RUNTIME_SIZED), known)?;
+        self.need_bytes(operands[0], end, call.span)?;
         let range: Vec<Value> = operands[1..].iter().map(|operand| operand.value).collect();
         let view = self.view(operands[0], self.types.in_ir(store), &range)?;
         Some(Operand::runtime(self.intern(Kind::Pointer(Pointer { store, ..pointer })), view))
     }
 
-    /// That what is known of a view's offset and size suits its type and its buffer.
+    /// That what is known of a view's offset and size suits its type. It gives the least that the view ends at.
     fn check_view(
         &mut self,
         call: &Call<'_>,
         layout: LayoutId,
         is_open: bool,
         [offset, size]: [Option<i128>; 2],
-        buffer: Length,
-    ) -> Option<()> {
+    ) -> Option<i128> {
         let layouts = &self.builder.module.layouts;
         let (start, array) = match &layouts[layout].shape {
             LayoutShape::Struct(members) if is_open => members.last().map(|last| (last.offset, last.layout))?,
@@ -102,17 +102,26 @@ impl Lowerer<'_> {
         };
         let (start, align) = (i128::from(start), i128::from(layouts[layout].align));
         let end = offset.unwrap_or(0) + size.unwrap_or(start + stride);
-        let message = match (size, buffer) {
+        let message = match size {
             _ if offset.unwrap_or(0) % align != 0 => format!("the offset of this view is a multiple of {align}"),
-            (Some(size), _) if size < start + stride => format!("the size of this view is at least {}", start + stride),
-            (Some(size), _) if (size - start) % stride != 0 => {
+            Some(size) if size < start + stride => format!("the size of this view is at least {}", start + stride),
+            Some(size) if (size - start) % stride != 0 => {
                 format!("the size of this view is {start} and a multiple of {stride}")
             }
-            (_, Length::Fixed(bytes)) if end > bytes.into() => {
-                format!("this view needs {end} bytes, and the buffer has {bytes}")
-            }
-            _ => return Some(()),
+            _ => return Some(end),
         };
         self.error(call.span, message)
+    }
+
+    /// That a buffer has so many bytes. If a parameter points to it, the callers are asked in turn.
+    pub(in crate::read::lower) fn need_bytes(&mut self, buffer: Operand, needed: i128, span: Span) -> Option<()> {
+        match self.as_buffer(buffer.ty)?.1 {
+            Length::Fixed(bytes) if needed > bytes.into() => {
+                return self.error(span, format!("a view needs {needed} bytes, and this buffer has {bytes}"));
+            }
+            Length::Runtime => _ = self.viewed_bytes.entry(buffer.value).and_modify(|it| *it = needed.max(*it)).or_insert(needed),
+            _ => {}
+        }
+        Some(())
     }
 }

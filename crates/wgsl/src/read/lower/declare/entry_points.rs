@@ -75,6 +75,10 @@ impl Lowerer<'_> {
             self.builder.span = span;
             *extent = self.cast(size, Scalar::U32)?.value;
         }
+        let total: u128 = extents.iter().map(|&it| u128::from(self.builder.module.as_u32(it).unwrap_or(1))).product();
+        if total > u32::MAX.into() {
+            return self.error(attribute.span, "the number of invocations in a workgroup must fit in 32 bits");
+        }
         Some(extents)
     }
 

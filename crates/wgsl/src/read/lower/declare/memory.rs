@@ -8,7 +8,7 @@ use shadewright_ir::{LayoutId, LayoutShape, Major, Type};
 
 use crate::language::{Access, AddressSpace};
 use crate::read::lower::Lowerer;
-use crate::read::types::{Kind, Pointer, StructId, Traits, Ty};
+use crate::read::types::{Kind, LONGEST_ARRAY, Pointer, StructId, Traits, Ty};
 
 impl Lowerer<'_> {
     /// WGSL has one layout for all address spaces, which is GLSL's `std430`.
@@ -38,42 +38,50 @@ impl Lowerer<'_> {
             Immediate if has(Traits::ARRAY) => "it holds no arrays",
             Uniform | Storage | Immediate if has(Traits::BOOL) => "`bool` cannot be shared with the host; use `u32`",
             _ if space != Workgroup && has(Traits::OVERRIDE_SIZED) => "only in `workgroup` can a size be an override",
-            _ => return self.check_alignments(store, space, span),
+            _ => {
+                self.record_use(store, space);
+                return if space == Storage { Some(()) } else { self.check_counts(store, span) };
+            }
         };
         let message = format!("{} cannot be in the `{}` address space", self.type_name(store), space.name());
         self.report(Diagnostic::error(span, message).note(why))
     }
 
-    /// Records that the structs in a type are used in a space, and checks those that are new to it.
-    pub(in crate::read::lower) fn check_alignments(&mut self, ty: Ty, space: AddressSpace, used: Span) -> Option<()> {
-        let id = match self.types.kind(ty) {
-            Some(Kind::Array { element, .. }) => return self.check_alignments(element, space, used),
-            Some(Kind::Struct(id)) if !self.types.structs[id].usage.spaces.contains(&space) => id,
-            _ => return Some(()),
-        };
-        let was_shared = self.types.structs[id].usage.is_host_shared();
-        self.types.structs[id].usage.spaces.push(space);
+    /// Browsers allow long arrays only in storage buffers.
+    pub(in crate::read::lower) fn check_counts(&mut self, ty: Ty, span: Span) -> Option<()> {
+        if !self.types.has(ty, Traits::LONG) {
+            return Some(());
+        }
+        self.error(span, format!("outside `storage`, an array has at most {LONGEST_ARRAY} elements"))
+    }
+
+    /// Records that the structs in a type are used in a space.
+    pub(in crate::read::lower) fn record_use(&mut self, ty: Ty, space: AddressSpace) {
+        match self.types.kind(ty) {
+            Some(Kind::Array { element, .. }) => self.record_use(element, space),
+            Some(Kind::Struct(id)) if !self.types.structs[id].usage.spaces.contains(&space) => {
+                self.types.structs[id].usage.spaces.push(space);
+                for position in 0..self.types.structs[id].members.len() {
+                    self.record_use(self.types.structs[id].members[position].ty, space);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// That no `@align` in a struct asks for less than the member's type needs.
+    pub(super) fn check_alignments(&mut self, ty: Ty) -> Option<()> {
+        let id = self.types.as_struct(ty)?;
         for position in 0..self.types.structs[id].members.len() {
             let member = self.types.structs[id].members[position];
-            self.check_alignments(member.ty, space, used)?;
-            let Some((stated, span)) = member.align.filter(|_| space.is_host_shareable() && !was_shared) else {
-                continue;
-            };
+            let Some((stated, span)) = member.align else { continue };
             let layout = self.layout(self.types.in_ir(member.ty), member.span)?;
             let needed = self.builder.module.layouts[layout].align;
             if stated < needed {
-                let message = format!(
-                    "{} is aligned to {needed} bytes, and {stated} is no multiple of that",
-                    self.type_name(member.ty)
-                );
-                let error =
-                    Diagnostic::error(span, message).label(used, format!("used in `{}` memory here", space.name()));
-                let drawing = self.draw(ty, id)?;
-                return self.report(error.note(drawing).fix(
-                    "align it as its type needs",
-                    span,
-                    format!("@align({needed})"),
-                ));
+                let name = self.type_name(member.ty);
+                let error = Diagnostic::error(span, format!("{name} needs an alignment of {needed}, not {stated}"));
+                let error = error.note(self.draw(ty, id)?);
+                return self.report(error.fix("align it as its type needs", span, format!("@align({needed})")));
             }
         }
         Some(())

@@ -13,6 +13,7 @@ use crate::read::lower::Lowerer;
 use crate::read::lower::expr::Operand;
 use crate::read::syntax::tree::{self, Attribute, AttributeKind, ExprKind};
 use crate::read::types::{Member, StageIo, Traits, Ty};
+use crate::read::uniformity::{Collective, Role};
 
 const IO_ATTRIBUTES: [AttributeKind; 4] =
     [AttributeKind::Builtin, AttributeKind::Location, AttributeKind::Interpolate, AttributeKind::Invariant];
@@ -278,15 +279,14 @@ impl Lowerer<'_> {
             let io = StageIo { builtin: Some(builtin), ..StageIo::default() };
             self.read_input(entry, Item { name: None, ty: builtin.ty().into(), io, ..item })
         });
+        // The specification counts neither index as uniform.
+        self.collectives.insert(position?.value.as_inst()?, Collective::free(Role::Varying, item.name?));
         let mut index = self.lane(position?, 2)?;
         for axis in [1, 0] {
             let mut extent = self.lane(groups?, axis)?;
             if is_global {
-                extent = self.op(
-                    Op::Mul,
-                    Ty::U32,
-                    &[extent, Operand::runtime(Ty::U32, entry.workgroup_size?[axis as usize])],
-                )?;
+                let size = Operand::runtime(Ty::U32, entry.workgroup_size?[axis as usize]);
+                extent = self.op(Op::Mul, Ty::U32, &[extent, size])?;
             }
             let (before, within) = (self.op(Op::Mul, Ty::U32, &[index, extent])?, self.lane(position?, axis)?);
             index = self.op(Op::Add, Ty::U32, &[before, within])?;

@@ -32,10 +32,10 @@ impl Lowerer<'_> {
         let definition = ir::Struct { name: Some(name.symbol), span: name.span, is_block, members: in_ir };
         let in_ir = self.builder.module.types.add_struct(definition);
         self.layout(in_ir, name.span)?;
-        Some(
-            self.types
-                .add_struct(Struct { name: name.symbol, members, result_of: None, usage: Usage::default() }, in_ir),
-        )
+        let definition = Struct { name: name.symbol, members, result_of: None, usage: Usage::default() };
+        let ty = self.types.add_struct(definition, in_ir);
+        self.check_alignments(ty);
+        Some(ty)
     }
 
     fn member(&mut self, field: &Field, is_last: bool) -> Option<(Member, ir::Member)> {

@@ -105,6 +105,10 @@ impl<'a> Lowerer<'a> {
             let (wanted, span) = (self.functions[id].params[position].0, self.span(call.arguments[position]));
             let narrowed = self.narrowed_buffer(operand, wanted);
             values.push(self.coerce(narrowed.unwrap_or(operand), wanted, span, "this argument")?.value);
+            let param = self.builder.module.functions[id].params[position].inst;
+            if let Some(&needed) = self.viewed_bytes.get(&param.into()) {
+                self.need_bytes(operand, needed, span)?;
+            }
         }
         self.check_aliasing(id, call, operands)?;
         let result = self.functions[id].result;

@@ -41,6 +41,7 @@ impl Lowerer<'_> {
         if !self.types.is_constructible(ty) {
             return self.error(call.span, format!("no value of type {} can be constructed", self.type_name(ty)));
         }
+        self.check_counts(ty, call.span)?;
         if operands.is_empty() {
             return Some(Operand::constant(ty, self.builder.module.constants.zero(self.types.in_ir(ty))));
         }

@@ -1,12 +1,12 @@
 //! Applies operations, at the earliest phase that their operands allow, and judges what constants come to.
 
 use shadewright_ir::eval::{self, Fault};
-use shadewright_ir::{Const, ConstKind, Constants, Flags, Number, Op, Type, Value};
+use shadewright_ir::{Const, ConstKind, Constants, Flags, Number, Op, Scalar, Type, Value};
 use smallvec::SmallVec;
 
 use super::{Operand, Phase};
 use crate::read::lower::Lowerer;
-use crate::read::types::{ABSTRACT_INT, Ty, scalar_name};
+use crate::read::types::{ABSTRACT_INT, Ty, greatest_float, scalar_name};
 
 /// The scalars of a numeric constant.
 pub(in crate::read::lower) type Lanes = SmallVec<[Number; 4]>;
@@ -71,6 +71,9 @@ impl Lowerer<'_> {
             if folded.fault.is_some() || matches!(op, Op::Bitcast | Op::UnpackHalf2x16) {
                 self.judge(op, ty, folded.value, folded.fault)?;
             }
+            if self.is_evaluated && self.overflows_inside(op, &constants) {
+                return self.error(self.builder.span, "a step on the way to this result overflows");
+            }
             return Some(folded.value.into());
         }
         let value = self.builder.emit_with(op, ty, operands, immediate);
@@ -91,6 +94,7 @@ impl Lowerer<'_> {
         let scalar = ty.component().filter(|_| self.is_evaluated);
         let Some(scalar) = scalar else { return Some(()) };
         let is_sound = match op {
+            Op::Pow if fault == Some(Fault::Undefined) => false,
             _ if scalar.is_float() => self.lanes(result).iter().all(|lane| lane.float().is_finite()),
             Op::Add | Op::Sub | Op::Mul => scalar != ABSTRACT_INT,
             Op::Negate | Op::Abs | Op::Convert => true,
@@ -104,6 +108,41 @@ impl Lowerer<'_> {
             _ => format!("the result cannot be represented as `{}`", scalar_name(scalar)),
         };
         self.error(self.builder.span, message)
+    }
+
+    /// The evaluator works in `f64`. WGSL defines these functions by steps in the type itself, and each must fit.
+    fn overflows_inside(&self, op: Op, operands: &[Const]) -> bool {
+        use Op::*;
+        if !matches!(op, Dot | Length | Distance | Normalize | Cross | FaceForward | Reflect | Refract | Fma)
+            && !matches!(op, SmoothStep | MatrixProduct | PackHalf2x16)
+        {
+            return false;
+        }
+        let first = self.builder.module.constants.ty(operands[0]);
+        let greatest = greatest_float(first.component().filter(|_| op != PackHalf2x16).unwrap_or(Scalar::F16));
+        let floats = |at: usize| self.lanes(operands[at]).into_iter().map(Number::float);
+        let products = |a, b| floats(a).zip(floats(b)).map(|(a, b)| a * b);
+        let differences = |a, b| floats(a).zip(floats(b)).map(|(a, b)| a - b);
+        let sums = |terms: Vec<f64>| terms.iter().copied().chain([terms.iter().sum()]).collect();
+        let steps: Vec<f64> = match op {
+            Length | Distance if first.is_scalar() => Vec::new(),
+            Length | Normalize => sums(products(0, 0).collect()),
+            Distance => sums(differences(0, 1).map(|it| it * it).collect()),
+            Dot | Reflect | Refract => sums(products(0, 1).collect()),
+            FaceForward => sums(products(1, 2).collect()),
+            Fma => products(0, 1).collect(),
+            SmoothStep => differences(1, 0).chain(differences(2, 0)).collect(),
+            PackHalf2x16 => floats(0).collect(),
+            _ => {
+                let (a, b): (Vec<f64>, Vec<f64>) = (floats(0).collect(), floats(1).collect());
+                // A vector on the left of a product is a row.
+                let rows = if first.is_matrix() { first.rows() as usize } else { 1 };
+                let meet = |i: usize, j: usize| if op == Cross { i != j } else { i / rows == j % (a.len() / rows) };
+                let pairs = (0..a.len()).flat_map(|i| (0..b.len()).map(move |j| (i, j)));
+                pairs.filter(|&(i, j)| meet(i, j)).map(|(i, j)| a[i] * b[j]).collect()
+            }
+        };
+        steps.iter().any(|step| step.abs() > greatest)
     }
 
     pub(in crate::read::lower) fn lanes(&self, constant: Const) -> Lanes {
@@ -123,7 +162,7 @@ impl Lowerer<'_> {
     }
 
     pub(in crate::read::lower) fn filled_with_float(&mut self, ty: Type, value: f64) -> Operand {
-        let lanes = [Number::from_float(ty.component().unwrap_or(shadewright_ir::Scalar::F32), value); 4];
+        let lanes = [Number::from_float(ty.component().unwrap_or(Scalar::F32), value); 4];
         Operand::constant(ty, self.builder.module.constants.from_lanes(ty, &lanes[..ty.rows() as usize]))
     }
 

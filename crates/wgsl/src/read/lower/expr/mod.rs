@@ -16,6 +16,7 @@ use super::Lowerer;
 use super::names::Meaning;
 use crate::read::syntax::tree::{Expr, ExprId, ExprKind, LocalId};
 use crate::read::types::Ty;
+use crate::read::uniformity::{Collective, Role};
 
 /// When a value is known. A `let` is never known early, whatever it was given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -102,6 +103,8 @@ impl Lowerer<'_> {
             Meaning::Computed(global, ty) => {
                 self.builder.span = span;
                 let value = self.builder.load(global.into());
+                let name = self.builder.module.globals[global].name?;
+                self.collectives.insert(value.as_inst()?, Collective::free(Role::Override, name));
                 let default = self.defaults.get(&global.into()).copied();
                 self.defaults.extend(default.map(|default| (value, default)));
                 Some(Term::Value(Operand { ty, value, phase: Phase::Override }))
