@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use shadewright::{
-    Api, ClipDepth, DebugInfo, DiskFiles, Environment, GlslVersion, HlslOptions, HlslVersion, Language, Packing,
-    RegisterClass, ShaderModel, Source, SpirvVersion, Stage, Target, UniformBlocks,
+    Api, Bounds, ClipDepth, DebugInfo, DiskFiles, Environment, GlslVersion, HlslOptions, HlslVersion, Language,
+    Packing, RegisterClass, ShaderModel, Source, SpirvVersion, Stage, Target, UniformBlocks,
 };
 
 use crate::input::library_path;
@@ -75,6 +75,11 @@ fn reading(command: Command) -> Command {
         .arg(option("entry", "NAME", "The entry point [default: main]"))
         .arg(define.action(ArgAction::Append))
         .arg(include.action(ArgAction::Append).value_parser(value_parser!(PathBuf)))
+        .arg(
+            option("override", "NAME=VALUE", "Fix an override of WGSL, by its name or id")
+                .action(ArgAction::Append)
+                .value_parser(assignment),
+        )
         .arg(option("input-api", "API", "The rules that GLSL is read under").value_parser(apis))
         .arg(
             option(
@@ -171,6 +176,10 @@ fn writing(command: Command) -> Command {
             option("push-constants", "GROUP:BINDING", "In WGSL, where push constants are bound [default: 0:999]")
                 .value_parser(group_and_binding),
         )
+        .arg(
+            option("bounds", "POLICY", "What becomes of an index of WGSL that is out of bounds [default: clamp]")
+                .value_parser(choice(&[("clamp", Bounds::Clamp), ("unchecked", Bounds::Unchecked)])),
+        )
         .arg(switch("debug", "Keep source locations (only with --to ir so far)").long(None).short('g'))
         .arg(switch("optimize", "Optimize (not supported yet)").long(None).short('O'))
         .arg(switch("strip", "Write no names and no debug information"))
@@ -206,6 +215,11 @@ fn stage(word: &str) -> Result<Stage, String> {
 
 /// A class, an amount and a space.
 type Shift = (RegisterClass, u32, Option<u32>);
+
+fn assignment(word: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = word.split_once('=').ok_or("expected a name and a value, as in size=64")?;
+    Ok((name.into(), value.into()))
+}
 
 fn shift(word: &str) -> Result<Shift, &'static str> {
     use RegisterClass::{B, S, T, U};
@@ -290,6 +304,9 @@ pub(crate) fn source<'a>(matches: &ArgMatches, path: &'a str, bytes: &'a [u8]) -
         let (name, value) = define.split_once('=').unwrap_or((define, "1"));
         source = source.define(name, value);
     }
+    for (name, value) in matches.get_many::<(String, String)>("override").into_iter().flatten() {
+        source = source.fix_override(name, value);
+    }
     for folder in matches.get_many::<PathBuf>("include").into_iter().flatten() {
         source = source.include_folder(library_path(folder));
     }
@@ -325,6 +342,7 @@ pub(crate) fn target(matches: &ArgMatches, language: Language) -> Target {
         .uniform_blocks(blocks)
         .read_only_views(matches.get_flag("read-only-srv"))
         .flip_y(matches.get_flag("flip-y"))
+        .bounds(value(matches, "bounds").unwrap_or_default())
         .debug_info(debug_info)
         .optimize(matches.get_flag("optimize"))
         .keep_unused(matches.get_flag("keep-unused"));

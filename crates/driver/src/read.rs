@@ -32,6 +32,8 @@ pub struct Input<'a> {
     /// The version of SPIR-V that HLSL's predefined macros tell of.
     pub spirv_version: (u8, u8),
     pub defines: &'a [(String, String)],
+    /// Values for WGSL's overrides, by name or id.
+    pub overrides: &'a [(String, String)],
     pub include_folders: &'a [String],
     pub files: &'a dyn Files,
 }
@@ -117,7 +119,7 @@ fn read_hlsl(_: &Input<'_>, _: &mut Module, diagnostics: &mut Diagnostics, _: Op
 
 #[cfg(feature = "wgsl-in")]
 fn read_wgsl(input: &Input<'_>, module: &mut Module, diagnostics: &mut Diagnostics, index: Option<&mut Index>) {
-    let source = shadewright_wgsl::Input { path: input.path, text: &decode(input.bytes), overrides: &[] };
+    let source = shadewright_wgsl::Input { path: input.path, text: &decode(input.bytes), overrides: input.overrides };
     shadewright_wgsl::read(&source, module, diagnostics, index);
     if !diagnostics.has_errors() {
         select_entry_points(input, module, diagnostics);

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use shadewright_base::{Diagnostics, Span};
-use shadewright_ir::Module;
 use shadewright_ir::text::{self, PrintOptions};
+use shadewright_ir::{Flags, Module};
 use shadewright_passes::{ClipSpace, change_clip_space};
 
 use crate::{Api, Language, not_supported};
@@ -46,6 +46,8 @@ pub struct Target {
     pub debug_info: DebugInfo,
     pub optimize: bool,
     pub keep_unused: bool,
+    /// Whether the indices that WGSL keeps in bounds are taken on trust.
+    pub trusts_indices: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -101,6 +103,9 @@ pub fn write(module: &mut Cow<'_, Module>, target: &Target, diagnostics: &mut Di
     }
     if diagnostics.has_errors() {
         return None;
+    }
+    if target.trusts_indices {
+        module.to_mut().insts.iter_mut().for_each(|inst| inst.flags -= Flags::CHECKED);
     }
     let code = match target.language {
         // The text keeps only the bindings and locations that were explicit, so none is assigned.

@@ -44,7 +44,9 @@ pub use module::Module;
 pub use output::Output;
 pub use source::{Api, Source};
 pub use stage::Stage;
-pub use target::{ClipDepth, DebugInfo, Environment, GlslVersion, ShaderModel, SpirvVersion, Target, UniformBlocks};
+pub use target::{
+    Bounds, ClipDepth, DebugInfo, Environment, GlslVersion, ShaderModel, SpirvVersion, Target, UniformBlocks,
+};
 
 /// Reads a source and writes it for one target. The output has the warnings of both steps.
 ///

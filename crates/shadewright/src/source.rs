@@ -47,6 +47,7 @@ pub struct Source<'a> {
     prefers_opengl: bool,
     hlsl: HlslOptions,
     defines: Vec<(String, String)>,
+    overrides: Vec<(String, String)>,
     include_folders: Vec<String>,
     files: Option<&'a dyn Files>,
     pub(crate) warnings_as_errors: bool,
@@ -74,6 +75,7 @@ impl<'a> Source<'a> {
             prefers_opengl,
             hlsl: HlslOptions::new(),
             defines,
+            overrides: Vec::new(),
             include_folders,
             files,
             warnings_as_errors,
@@ -123,6 +125,13 @@ impl<'a> Source<'a> {
         self
     }
 
+    /// Fixes an `override` of WGSL, by its name or its `@id`, to a literal such as `64`, `-0.5` or `true`. It is an error
+    /// if a WGSL shader has no such override; other languages ignore it.
+    pub fn fix_override(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.overrides.push((name.into(), value.into()));
+        self
+    }
+
     /// Adds a folder to those that `#include` searches, in order.
     pub fn include_folder(mut self, folder: impl Into<String>) -> Self {
         self.include_folders.push(folder.into());
@@ -164,6 +173,7 @@ impl<'a> Source<'a> {
             hlsl: &self.hlsl.0,
             spirv_version: if let Purpose::Compile(target) = purpose { target.spirv_version } else { (1, 5) },
             defines: &self.defines,
+            overrides: &self.overrides,
             include_folders: &self.include_folders,
             files: &Adapter(self.files),
         };

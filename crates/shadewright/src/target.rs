@@ -138,6 +138,17 @@ pub enum ClipDepth {
     MinusOneToOne,
 }
 
+/// What becomes of an index, texel coordinate, level or sample that is out of bounds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Bounds {
+    /// It picks the last element, as WGSL promises that it stays inside.
+    #[default]
+    Clamp,
+    /// It is used as it is, which suits trusted shaders and devices with robust access.
+    Unchecked,
+}
+
 /// How much of the source the output tells of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -177,6 +188,7 @@ pub struct Target {
     debug_info: DebugInfo,
     optimize: bool,
     keep_unused: bool,
+    bounds: Bounds,
 }
 
 impl Target {
@@ -197,6 +209,7 @@ impl Target {
             keep_unused,
             shader_model: None,
             read_only_views: false,
+            bounds: Bounds::Clamp,
             flip_y: false,
             clip_depth: None,
         }
@@ -307,6 +320,12 @@ impl Target {
         self
     }
 
+    /// What becomes of an index that is out of bounds, in a shader that was written in WGSL.
+    pub fn bounds(mut self, bounds: Bounds) -> Self {
+        self.bounds = bounds;
+        self
+    }
+
     pub(crate) fn inner(&self) -> driver::Target {
         let (api, newest) = match self.environment.unwrap_or_default() {
             Environment::Vulkan1_0 => (driver::Api::Vulkan, SpirvVersion::V1_0),
@@ -343,6 +362,7 @@ impl Target {
             },
             optimize: self.optimize,
             keep_unused: self.keep_unused,
+            trusts_indices: self.bounds == Bounds::Unchecked,
         }
     }
 }

@@ -208,7 +208,8 @@ impl<'a> Analysis<'a> {
             SubgroupAll | SubgroupAny | SubgroupBallot | SubgroupBroadcast | SubgroupBroadcastFirst => true,
             op => (SubgroupAdd..=SubgroupXor).contains(&op) && inst.immediate == Scan::Reduce as u32,
         };
-        if matches!(collective.role, Role::UniformLoad | Role::Override) || (is_shared && self.scope == Scope::Subgroup) {
+        if matches!(collective.role, Role::UniformLoad | Role::Override) || (is_shared && self.scope == Scope::Subgroup)
+        {
             operands
         } else {
             self.source(id)

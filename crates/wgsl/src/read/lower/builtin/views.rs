@@ -1,6 +1,6 @@
 //! Views of untyped buffers. Each becomes a `view`, which `resolve_views` turns into loads and stores of words.
 
-use shadewright_base::Id;
+use shadewright_base::{Id, Span};
 use shadewright_ir::{LayoutId, LayoutShape, Length, Op, Scalar, Type, Value};
 
 use crate::read::lower::Lowerer;
@@ -119,7 +119,9 @@ impl Lowerer<'_> {
             Length::Fixed(bytes) if needed > bytes.into() => {
                 return self.error(span, format!("a view needs {needed} bytes, and this buffer has {bytes}"));
             }
-            Length::Runtime => _ = self.viewed_bytes.entry(buffer.value).and_modify(|it| *it = needed.max(*it)).or_insert(needed),
+            Length::Runtime => {
+                _ = self.viewed_bytes.entry(buffer.value).and_modify(|it| *it = needed.max(*it)).or_insert(needed)
+            }
             _ => {}
         }
         Some(())
