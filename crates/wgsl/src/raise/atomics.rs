@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use shadewright_base::{Diagnostics, limits};
-use shadewright_ir::{Builder, GlobalId, Length, Memory, Module, Op, StructId, Type, Value, scope};
+use shadewright_ir::{Builder, GlobalId, Length, Memory, Module, Op, Space, StructId, Type, Value, scope};
 use shadewright_passes::TooLarge;
 use shadewright_passes::tools::{Outcome, locate, operands_of, part_of, part_type, rewrite};
 
@@ -98,7 +98,9 @@ pub(super) fn separate(module: &mut Module, diagnostics: &mut Diagnostics) -> Re
         }
         let (ty, flavor) = (builder.type_of(operands[0]).pointee(), atomics.of_place(builder.module, operands[0]));
         match (op, flavor) {
-            (Op::AtomicLoad, Flavor::Plain) => Outcome::Replace(builder.load(operands[0])),
+            (Op::AtomicLoad, Flavor::Plain) if builder.type_of(operands[0]).space() == Some(Space::Storage) => {
+                Outcome::Replace(builder.load(operands[0]))
+            }
             (Op::AtomicLoad, _) | (_, Flavor::Plain) => Outcome::Keep,
             _ if builder.module.types.scalar_count(ty) > limits::ELEMENTS as u64 => {
                 diagnostics.error(builder.span, "WGSL copies atomics one by one, and these are too many");

@@ -32,6 +32,7 @@ fn run_passes(module: &mut Module, options: &WriteOptions, diagnostics: &mut Dia
     stages::count_instances_from_base(module, diagnostics);
     passes::prepare_for_vulkan(module, diagnostics)?;
 
+    operations::ignore_residency(module)?;
     passes::narrow_shadow_lookups(module)?;
     passes::split_samplers(module, options.sampler_offset)?;
     passes::infer_comparisons(module)?;
@@ -71,17 +72,19 @@ pub(crate) fn code(module: &Module) -> impl Iterator<Item = InstId> {
     module.functions.iter().flat_map(|function| module.walk(function.body))
 }
 
-/// The globals that an entry function, the setup or anything that they call names.
-fn reached_globals(module: &Module, entry: FunctionId) -> FxHashSet<GlobalId> {
-    let (mut globals, mut seen) = (FxHashSet::default(), FxHashSet::default());
+/// The instructions of an entry function, the setup and all that they call.
+fn reached_code(module: &Module, entry: FunctionId) -> impl Iterator<Item = InstId> {
+    let (mut insts, mut seen) = (Vec::new(), FxHashSet::default());
     let mut pending: Vec<FunctionId> = module.setup.into_iter().chain([entry]).collect();
     while let Some(function) = pending.pop() {
-        for id in module.walk(module.functions[function].body) {
-            globals.extend(module.operands_of(id).iter().filter_map(|operand| operand.as_global()));
-            if module[id].op == Op::Call && seen.insert(module[id].callee()) {
-                pending.push(module[id].callee());
-            }
-        }
+        let start = insts.len();
+        insts.extend(module.walk(module.functions[function].body));
+        let calls = insts[start..].iter().filter(|&&id| module[id].op == Op::Call);
+        pending.extend(calls.map(|&id| module[id].callee()).filter(|&callee| seen.insert(callee)));
     }
-    globals
+    insts.into_iter()
+}
+
+fn reached_globals(module: &Module, entry: FunctionId) -> FxHashSet<GlobalId> {
+    reached_code(module, entry).flat_map(|id| module.operands_of(id)).filter_map(|it| it.as_global()).collect()
 }

@@ -13,6 +13,7 @@ pub(super) fn fix_what_must_be_constant(module: &mut Module, diagnostics: &mut D
     if !module.may_use(Op::SpecConstant) {
         return;
     }
+    join_namesakes(module, diagnostics);
     forward_components(module);
     let (mut pending, mut needed) = (needed_values(module), FxHashSet::default());
     while let Some(value) = pending.pop() {
@@ -29,8 +30,7 @@ pub(super) fn fix_what_must_be_constant(module: &mut Module, diagnostics: &mut D
             let message = "WGSL needs a constant where this is used, so it keeps its default value";
             diagnostics.push(Diagnostic::warning(module.origins[id].span, message));
         }
-        let (operands, inst) = (module.operands.add(&[default.into()]), &mut module.insts[id]);
-        (inst.op, inst.immediate, inst.operands) = (Op::Let, 0, operands);
+        become_operation(module, id, Op::Let, default.into());
     }
     // A name is given only to a bare constant.
     for id in module.insts.ids().filter(|&id| module[id].op == Op::Let).collect::<Vec<_>>() {
@@ -38,6 +38,31 @@ pub(super) fn fix_what_must_be_constant(module: &mut Module, diagnostics: &mut D
             module.insts[id].operands = module.operands.add(&[constant.into()]);
         }
     }
+}
+
+/// Specialization constants may share an id, and overrides may not. So the later ones follow from the first.
+fn join_namesakes(module: &mut Module, diagnostics: &mut Diagnostics) {
+    let mut firsts = FxHashMap::default();
+    for id in module.prelude().iter().copied().filter(|&id| module[id].op == Op::SpecConstant).collect::<Vec<_>>() {
+        let first = *firsts.entry(module[id].immediate).or_insert(id);
+        let [own, other] = [id, first].map(|id| module.as_number(module.operands_of(id)[0]));
+        let Some((own, other)) = own.zip(other).filter(|_| first != id) else { continue };
+        if own == other || own.bits == other.bits && own.scalar.is_integer() && other.scalar.is_integer() {
+            let op = if own.scalar == other.scalar { Op::Let } else { Op::Convert };
+            become_operation(module, id, op, first.into());
+        } else {
+            let message = "in WGSL, constants that share an id need the same default and the same kind of type";
+            diagnostics.push(
+                Diagnostic::error(module.origins[id].span, message)
+                    .label(module.origins[first].span, "this has it too"),
+            );
+        }
+    }
+}
+
+fn become_operation(module: &mut Module, id: InstId, op: Op, operand: Value) {
+    let (operands, inst) = (module.operands.add(&[operand]), &mut module.insts[id]);
+    (inst.op, inst.immediate, inst.operands) = (op, 0, operands);
 }
 
 /// Only scalars are overrides, so a component of a vector that is made of them is that scalar.
@@ -54,8 +79,7 @@ fn forward_components(module: &mut Module) {
         if let Some(part) =
             whole.filter(is_listed).map(|whole| module.operands_of(whole)[module[id].immediate as usize])
         {
-            let (operands, inst) = (module.operands.add(&[part]), &mut module.insts[id]);
-            (inst.op, inst.immediate, inst.operands) = (Op::Let, 0, operands);
+            become_operation(module, id, Op::Let, part);
         }
     }
 }

@@ -1,10 +1,12 @@
 //! Stages, their modes and their variables.
 
 use shadewright_base::{Diagnostic, Diagnostics, Span};
-use shadewright_ir::{Builtin, Global, GlobalId, IoFlags, Language, Modes, Module, Scalar, Space, Stage, Type};
+use shadewright_ir::{
+    Builtin, Global, GlobalId, InstId, Io, IoFlags, Language, Modes, Module, Op, Scalar, Space, Stage, Type,
+};
 use shadewright_passes::{self as passes, Carry, Stop};
 
-use super::{code, reached_globals, signatures};
+use super::{code, reached_code, reached_globals, signatures};
 use crate::WriteOptions;
 use crate::language::BuiltinValue;
 
@@ -25,10 +27,27 @@ pub(super) fn refuse_what_is_lacking(module: &Module, diagnostics: &mut Diagnost
             diagnostics.push(error.note("its stages are vertex, fragment and compute"));
             continue;
         }
+        for global in entry.variables.iter().map(|&id| &module.globals[id]) {
+            if all_io(module, global).any(|io| io.flags.intersects(IoFlags::PER_VERTEX | IoFlags::PER_PRIMITIVE)) {
+                diagnostics.error(global.span, "WGSL has no inputs for each vertex or primitive");
+            }
+        }
+        let is_collective = |&id: &InstId| (Op::SubgroupElect..=Op::QuadAny).contains(&module[id].op);
+        if entry.stage == Stage::Vertex
+            && let Some(id) = reached_code(module, entry.function).find(is_collective)
+        {
+            diagnostics.error(module.origins[id].span, "in WGSL, a vertex shader has no subgroups");
+        }
         for (_, lack) in LACKING_MODES.iter().filter(|(modes, _)| entry.modes.intersects(*modes)) {
             diagnostics.error(entry.span, format!("WGSL {lack}"));
         }
     }
+}
+
+/// How a variable passes between stages, and how each of its members does.
+fn all_io<'a>(module: &'a Module, global: &Global) -> impl Iterator<Item = Io> + use<'a> {
+    let block = module.types.as_struct(module.types.innermost(global.ty));
+    block.into_iter().flat_map(|id| &module.types.structs[id].members).map(|member| member.io).chain([global.io])
 }
 
 /// OpenGL's `gl_InstanceID` leaves out the first instance, which a shader for WebGPU cannot learn.
@@ -95,11 +114,8 @@ fn gather(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnos
 
 /// A vertex shader must have a position, even if it sets none.
 fn declare_position(module: &mut Module, entry: usize) {
-    let has_position = |&id: &GlobalId| {
-        let global = &module.globals[id];
-        let members = module.types.as_struct(global.ty).map_or(&[][..], |id| &module.types.structs[id].members);
-        members.iter().map(|member| member.io).chain([global.io]).any(|io| io.builtin == Some(Builtin::Position))
-    };
+    let has_position =
+        |&id: &GlobalId| all_io(module, &module.globals[id]).any(|io| io.builtin == Some(Builtin::Position));
     let entry_point = &module.entry_points[entry];
     if entry_point.stage == Stage::Vertex && !entry_point.variables.iter().any(has_position) {
         let mut position = Global::new(None, entry_point.span, Type::vector(Scalar::F32, 4), Space::Output);
@@ -112,19 +128,18 @@ fn declare_position(module: &mut Module, entry: usize) {
 fn check_variable(module: &Module, stage: Stage, id: GlobalId, diagnostics: &mut Diagnostics) {
     let global = &module.globals[id];
     if let Some(builtin) = global.io.builtin.filter(|&it| builtin_value(stage, global.space, it).is_none()) {
-        let name = global.name.map_or(builtin.name(), |name| &module.names[name]);
+        let name = global.name.map(|name| &module.names[name]).filter(|name| name.starts_with("gl_"));
+        let what = name.map_or_else(|| builtin.name().replace('_', " "), |name| format!("`{name}`"));
         let span = first_use(module, id).unwrap_or(global.span);
         diagnostics.push(match builtin {
             Builtin::PointSize => Diagnostic::error(span, "WGSL cannot set the size of points")
                 .note("WebGPU draws each as one pixel, so only a size of 1 can be written"),
-            _ => Diagnostic::error(span, format!("a {} shader in WGSL has nothing like `{name}`", stage.description())),
+            _ => Diagnostic::error(span, format!("a {} shader in WGSL has no {what}", stage.description())),
         });
     }
     for member in module.types.as_struct(global.ty).iter().flat_map(|&id| &module.types.structs[id].members) {
         let length = module.types.as_array(member.ty).and_then(|(_, length)| module.default_length(length));
-        if member.io.flags.intersects(IoFlags::PER_VERTEX | IoFlags::PER_PRIMITIVE) {
-            diagnostics.error(member.span, "WGSL has no inputs for each vertex or primitive");
-        } else if length.is_some_and(|length| length > 8) {
+        if length.is_some_and(|length| length > 8) {
             diagnostics.error(member.span, "WGSL has at most 8 clip distances");
         }
     }

@@ -1,7 +1,6 @@
 //! Where WGSL cannot tell that all invocations take the same way. The answers err toward doubt.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use shadewright_base::IdVec;
 use shadewright_ir::{
     Builtin, ConstructId, Effect, Event, FunctionId, GlobalId, InstId, Memory, Module, Op, Space, Value, ValueKind,
     Walker,
@@ -228,7 +227,7 @@ fn critical_constructs(
         return critical;
     }
     // For each construct, those that are critical if it is: its parent, and the homes of the exits that lead past it.
-    let mut implied = IdVec::<ConstructId, Vec<ConstructId>>::default();
+    let mut implied = FxHashMap::<ConstructId, Vec<ConstructId>>::default();
     let (mut holding, mut leaving, mut returns) = (Vec::new(), Vec::new(), Vec::new());
     let mut open: Vec<InstId> = Vec::new();
     let mut walker = Walker::new(module.functions[function].body);
@@ -238,14 +237,14 @@ fn critical_constructs(
             Event::End(_) => _ = open.pop(),
             Event::Inst(id) => match module[id].op {
                 op if op.owns_construct() => {
-                    implied.entry(module[id].construct()).extend(home);
+                    implied.entry(module[id].construct()).or_default().extend(home);
                     open.push(id);
                 }
-                Op::Break | Op::Continue => implied.entry(module[id].construct()).extend(home),
+                Op::Break | Op::Continue => implied.entry(module[id].construct()).or_default().extend(home),
                 Op::Return => {
                     returns.extend(home);
                     if let Some(&outermost) = open.iter().find(|&&owner| module[owner].op == Op::Loop) {
-                        implied.entry(module[outermost].construct()).extend(home);
+                        implied.entry(module[outermost].construct()).or_default().extend(home);
                     }
                 }
                 op if op == Op::ControlBarrier || op == Op::Call && waiting.contains(&module[id].callee()) => {
@@ -260,7 +259,7 @@ fn critical_constructs(
     for (mut pending, waits) in [(holding, true), (leaving, false)] {
         while let Some(construct) = pending.pop() {
             critical.entry(construct).or_insert(waits);
-            pending.append(implied.entry(construct));
+            pending.extend(implied.remove(&construct).unwrap_or_default());
         }
     }
     critical

@@ -185,6 +185,7 @@ impl Writer<'_> {
         let (module, op, operands) = (self.module, self.module[id].op, self.module.operands_of(id));
         match module.type_of(operands[0]).space() {
             Some(Space::Storage | Space::Workgroup) => {}
+            Some(Space::Physical) => return self.lacks("buffer references"),
             Some(Space::Texel) => return self.lacks("atomic operations on images"),
             _ => self.lacks("atomics outside storage buffers and workgroup memory"),
         }

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright_base::Diagnostic;
-use shadewright_ir::{LayoutId, LayoutShape, Major, MemberLayout, Space, StructId, Type};
+use shadewright_ir::{LayoutId, LayoutShape, Major, MemberLayout, Scalar, Space, StructId, Type};
 use shadewright_print::Printer;
 
 use super::Writer;
@@ -86,7 +86,9 @@ impl<'a> Writer<'a> {
             return known;
         }
         let (module, ty) = (self.module, placed.ty);
-        let lane = ty.component().map_or(8, |scalar| scalar.bits() / 8);
+        // What WGSL has no type for is reported where it is declared.
+        let ty = if module.types.as_reference(ty).is_some() { Type::U32 } else { ty };
+        let lane = ty.component().map_or(4, |scalar| scalar.bits() / 8);
         let vector_align = || if placed.flavor == Flavor::Atomic { lane } else { lane * ty.rows().next_power_of_two() };
         let measure =
             match (&module.layouts[placed.layout].shape, module.types.as_struct(ty), module.types.as_array(ty)) {
@@ -102,11 +104,8 @@ impl<'a> Writer<'a> {
                     Measure { align: vector_align(), size: stride * ty.columns() }
                 }
                 _ => {
-                    self.require_layout(ty.component() != Some(shadewright_ir::Scalar::Bool));
-                    Measure {
-                        align: if ty.is_numeric() { vector_align() } else { lane },
-                        size: lane * ty.rows().max(1),
-                    }
+                    self.require_layout(ty.component() != Some(Scalar::Bool));
+                    Measure { align: vector_align(), size: lane * ty.rows() }
                 }
             };
         *measures.known.entry(placed).or_insert(measure)

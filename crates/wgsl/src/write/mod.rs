@@ -101,10 +101,10 @@ impl Printer for Writer<'_> {
 impl Writer<'_> {
     fn shader(&mut self) -> String {
         self.name_globals();
-        self.lay_out_buffers();
         let functions = self.capture(Self::functions);
         let variables = self.capture(Self::variables);
         let constants = self.capture(Self::prelude);
+        self.lay_out_buffers();
         let structs = self.capture(Self::structs);
         let directives = self.capture(Self::directives);
         let sections = [&directives, &structs, &constants, &variables, &functions].map(|it| it.trim_matches('\n'));

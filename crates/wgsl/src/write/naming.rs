@@ -10,6 +10,7 @@ use shadewright_print::{Form, Name, Names, Printer};
 use super::Writer;
 use crate::language::{self, Access, AddressSpace, Keyword, TexelFormat};
 use crate::raise::atomics::Flavor;
+use crate::raise::code;
 
 pub(super) struct Naming {
     /// `None` for what is not declared. An entry point names its own variables.
@@ -104,9 +105,10 @@ impl<'a> Writer<'a> {
                 self.names.globals[id] = Some(self.global_name(&self.variable_name(global)));
             }
         }
+        let calls = code(module).filter(|&id| module[id].op == Op::Call);
+        let called: FxHashSet<FunctionId> = calls.map(|id| module[id].callee()).collect();
         for &(id, _) in &plan.functions {
-            let is_declarations = module.setup == Some(id) && self.initializers.is_some();
-            if !is_declarations && module.entry_points.iter().all(|entry| entry.function != id) {
+            if called.contains(&id) || module.setup == Some(id) && self.initializers.is_none() {
                 // SPIR-V from glslang has the types of the parameters in the name.
                 let name = self
                     .text_or(module.functions[id].name, if module.setup == Some(id) { "setup" } else { "helper" })

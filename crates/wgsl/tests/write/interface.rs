@@ -221,3 +221,26 @@ fn a_caller_can_choose_the_sampler() {
     "#]]
     .assert_eq(&bindings(module.write(&Target::wgsl()).unwrap().text().unwrap()));
 }
+
+#[test]
+fn constants_that_share_an_id_are_one_override() {
+    let text = "layout(constant_id = 0) const int WIDTH = 8; layout(local_size_x = 8, local_size_x_id = 0) in;
+        void main() {}";
+    check("a.comp", text, expect![[r#""#]]);
+}
+
+#[test]
+fn a_sparse_lookup_whose_residency_is_never_asked_is_a_plain_one() {
+    let text = "#extension GL_ARB_sparse_texture2 : require
+        uniform sampler2D map; out vec4 color;
+        void main() { sparseTexelFetchARB(map, ivec2(1), 0, color); color.x = color.y; }";
+    assert!(wgsl_for("a.frag", text, &Target::wgsl()).contains("output.color = textureLoad(map, vec2i(1), 0);"));
+}
+
+#[test]
+fn an_input_array_whose_length_is_fixed_can_be_passed_whole() {
+    let text = "layout(constant_id = 0) const int COUNT = 2; layout(location = 0) in vec4 points[COUNT];
+        vec4 last(vec4 all[COUNT]) { return all[1]; }
+        void main() { gl_Position = last(points); }";
+    assert!(wgsl_for("a.vert", text, &Target::wgsl()).contains("array<vec4f, 2>(input.points_0, input.points_1)"));
+}

@@ -20,13 +20,19 @@ fn stages_and_their_variables() {
     check("a.geom", "layout(points) in; layout(points, max_vertices = 1) out;\nvoid main() {}", "WGSL has no geometry");
     check("a.frag", "layout(early_fragment_tests) in;\nvoid main() {}", "cannot ask for early fragment tests");
     check("a.vert", "void main() {\ngl_PointSize = 2.0; }", "cannot set the size of points");
-    check("a.frag", "void main() {\ngl_FragDepth = gl_PointCoord.x; }", "nothing like `gl_PointCoord`");
+    check("a.frag", "void main() {\ngl_FragDepth = gl_PointCoord.x; }", "has no `gl_PointCoord`");
+    let head = "#extension GL_KHR_shader_subgroup_vote : require\nvoid main() {";
+    check("a.vert", &format!("{head}\ngl_Position.x = float(subgroupAny(true)); }}"), "has no subgroups");
     check("a.vert", "#version 330\nvoid main() {\ngl_Position.x = gl_InstanceID; }", "warning: in WGSL, instances");
 }
 
 #[test]
 fn types_and_resources() {
     let rows = [
+        (
+            "layout(constant_id = 1) const int A = 1;\nlayout(constant_id = 1) const int B = 2; void main() {}",
+            "share an id",
+        ),
         ("buffer B { float f;\ndouble d; }; void main() { f = 1.0; }", "no 64-bit floats"),
         ("buffer B { vec4 v; };\nuniform sampler2D t[2]; void main() { v = texture(t[1], v.xy); }", "no arrays of"),
         ("buffer B { vec4 v; };\nuniform samplerBuffer t; void main() { v = texelFetch(t, 0); }", "no texel buffers"),
