@@ -30,7 +30,7 @@ fn stages_and_their_variables() {
 fn types_and_resources() {
     let rows = [
         (
-            "layout(constant_id = 1) const int A = 1;\nlayout(constant_id = 1) const int B = 2; void main() {}",
+            "\nlayout(constant_id = 1) const int A = 2; layout(local_size_x_id = 1) in; void main() {}",
             "share an id",
         ),
         ("buffer B { float f;\ndouble d; }; void main() { f = 1.0; }", "no 64-bit floats"),
