@@ -226,12 +226,16 @@ fn a_caller_can_choose_the_sampler() {
 fn constants_that_share_an_id_are_one_override() {
     let text = "layout(constant_id = 0) const int WIDTH = 8; layout(local_size_x = 8, local_size_x_id = 0) in;
         void main() {}";
-    check("a.comp", text, expect![[r#"
+    check(
+        "a.comp",
+        text,
+        expect![[r#"
         @id(0) override WIDTH: i32 = 8;
 
         @compute @workgroup_size(WIDTH)
         fn main() {}
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -247,5 +251,32 @@ fn an_input_array_whose_length_is_fixed_can_be_passed_whole() {
     let text = "layout(constant_id = 0) const int COUNT = 2; layout(location = 0) in vec4 points[COUNT];
         vec4 last(vec4 all[COUNT]) { return all[1]; }
         void main() { gl_Position = last(points); }";
-    check("a.vert", text, expect![[r#""#]]);
+    check(
+        "a.vert",
+        text,
+        expect![[r#"
+        struct VertexInput {
+            @location(0) points_0: vec4f,
+            @location(1) points_1: vec4f,
+        }
+
+        struct VertexOutput {
+            @builtin(position) position: vec4f,
+        }
+
+        fn last(all: array<vec4f, 2>) -> vec4f {
+            return all[1];
+        }
+
+        @vertex
+        fn main(input: VertexInput) -> VertexOutput {
+            var output: VertexOutput;
+            var points: array<vec4f, 2>;
+            points[0] = input.points_0;
+            points[1] = input.points_1;
+            output.position = last(points);
+            return output;
+        }
+    "#]],
+    );
 }

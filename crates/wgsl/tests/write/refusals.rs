@@ -29,10 +29,7 @@ fn stages_and_their_variables() {
 #[test]
 fn types_and_resources() {
     let rows = [
-        (
-            "\nlayout(constant_id = 1) const int A = 2; layout(local_size_x_id = 1) in; void main() {}",
-            "share an id",
-        ),
+        ("\nlayout(constant_id = 1) const int A = 2; layout(local_size_x_id = 1) in; void main() {}", "share an id"),
         ("buffer B { float f;\ndouble d; }; void main() { f = 1.0; }", "no 64-bit floats"),
         ("buffer B { vec4 v; };\nuniform sampler2D t[2]; void main() { v = texture(t[1], v.xy); }", "no arrays of"),
         ("buffer B { vec4 v; };\nuniform samplerBuffer t; void main() { v = texelFetch(t, 0); }", "no texel buffers"),
