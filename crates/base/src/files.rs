@@ -42,6 +42,11 @@ impl Files for MemoryFiles {
     }
 }
 
+/// Whether a file starts with UTF-8's byte order mark, which [`decode`] takes off.
+pub fn has_byte_order_mark(bytes: &[u8]) -> bool {
+    encoding_rs::Encoding::for_bom(bytes).is_some_and(|(encoding, _)| encoding == encoding_rs::UTF_8)
+}
+
 /// UTF-8, or whatever a byte order mark says. Bytes of another encoding become U+FFFD, which only comments may hold.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0

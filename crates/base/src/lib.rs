@@ -13,7 +13,7 @@ mod suggest;
 mod symbol;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Fix, Label, Severity};
-pub use files::{Files, MemoryFiles, decode};
+pub use files::{Files, MemoryFiles, decode, has_byte_order_mark};
 pub use id::{Id, IdVec, List, Pool};
 pub use index::Index;
 pub use source::{File, FileId, FileRange, Frame, FrameKind, Inlining, Position, Sources, Span};

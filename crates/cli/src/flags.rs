@@ -20,7 +20,7 @@ const HLSL: &str = "Reading HLSL";
 
 /// A subcommand's flags are built only if it is the one that runs.
 pub(crate) fn command() -> Command {
-    let unbuilt = ["reflect", "link", "build", "locate", "sources", "lsp"].map(|name| {
+    let unbuilt = ["reflect", "link", "build", "lsp"].map(|name| {
         Command::new(name).hide(true).defer(|command| {
             let anything = Arg::new("arguments").num_args(0..).allow_hyphen_values(true);
             command.disable_help_flag(true).arg(anything.value_parser(value_parser!(PathBuf)))
@@ -34,6 +34,7 @@ pub(crate) fn command() -> Command {
         .args_override_self(true)
         .subcommand(Command::new("compile").about("Translate shaders").defer(|it| writing(common(it))))
         .subcommand(Command::new("check").about("Report errors and warnings, and write nothing").defer(common))
+        .subcommands(crate::debug::commands())
         .subcommands(unbuilt)
 }
 
@@ -180,7 +181,12 @@ fn writing(command: Command) -> Command {
             option("bounds", "POLICY", "What becomes of an index of WGSL that is out of bounds [default: clamp]")
                 .value_parser(choice(&[("clamp", Bounds::Clamp), ("unchecked", Bounds::Unchecked)])),
         )
-        .arg(switch("debug", "Keep source locations (only with --to ir so far)").long(None).short('g'))
+        .arg(switch("debug", "Carry the sources, lines and variables, in SPIR-V or the text IR").long(None).short('g'))
+        .arg(
+            option("remap-path", "FROM=TO", "With -g, make the paths that start with FROM start with TO")
+                .action(ArgAction::Append)
+                .value_parser(path_pair),
+        )
         .arg(switch("optimize", "Optimize (not supported yet)").long(None).short('O'))
         .arg(switch("strip", "Write no names and no debug information"))
         .arg(
@@ -211,6 +217,11 @@ fn stage(word: &str) -> Result<Stage, String> {
     Stage::from_name(word).ok_or_else(|| {
         format!("the stages are {}", Stage::ALL.iter().map(|stage| stage.name()).collect::<Vec<_>>().join(", "))
     })
+}
+
+fn path_pair(word: &str) -> Result<(String, String), &'static str> {
+    let (from, to) = word.rsplit_once('=').ok_or("expected two paths, as in /home/me/game=game")?;
+    Ok((library_path(from.as_ref()).into(), to.into()))
 }
 
 /// A class, an amount and a space.
@@ -348,6 +359,9 @@ pub(crate) fn target(matches: &ArgMatches, language: Language) -> Target {
         .keep_unused(matches.get_flag("keep-unused"));
     if let Some(range) = value(matches, "clip-depth") {
         target = target.clip_depth(range);
+    }
+    for (from, to) in matches.get_many::<(String, String)>("remap-path").into_iter().flatten() {
+        target = target.remap_path(from, to);
     }
     if let Some(environment) = value(matches, "env") {
         target = target.environment(environment);

@@ -5,6 +5,7 @@
 
 mod batch;
 mod compile;
+mod debug;
 mod depfile;
 mod destination;
 mod flags;
@@ -39,6 +40,8 @@ fn run() -> Status {
     match matches.subcommand().expect("a subcommand is required") {
         ("compile", matches) => compile::run(matches, compile::compile),
         ("check", matches) => compile::run(matches, compile::check),
+        ("locate", matches) => Reporter::default().finish(debug::locate(matches)),
+        ("sources", matches) => Reporter::default().finish(debug::sources(matches)),
         (name, _) => Reporter::default().finish(Err(Outcome::not_supported(&format!("`shadewright {name}`")))),
     }
 }

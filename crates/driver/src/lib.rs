@@ -2,12 +2,14 @@
 //!
 //! This crate is internal and promises no stable API. Use the `shadewright` crate.
 
+mod debug;
 mod read;
 mod write;
 
 use shadewright_base::{Diagnostics, Span};
 use shadewright_ir::Module;
 
+pub use debug::{locate, sources};
 pub use read::{Api, Input, read};
 pub use shadewright_hlsl as hlsl;
 pub use shadewright_interface::check as check_interface;

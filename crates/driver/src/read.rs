@@ -1,6 +1,6 @@
 //! From the bytes of a file to a module that is known to be valid.
 
-use shadewright_base::{Diagnostic, Diagnostics, Files, Index, Span, closest, decode, limits};
+use shadewright_base::{Diagnostic, Diagnostics, Files, Index, Span, closest, decode, has_byte_order_mark, limits};
 use shadewright_ir::{EntryPoint, Module, Stage};
 
 use crate::{Language, debug_verify};
@@ -61,6 +61,9 @@ pub fn read(input: &Input<'_>, diagnostics: &mut Diagnostics, index: Option<&mut
         Language::Wgsl => read_wgsl(input, &mut module, diagnostics, index),
         Language::SpirV => module = read_spirv(input, diagnostics),
         Language::Hlsl => read_hlsl(input, &mut module, diagnostics, index),
+    }
+    if let Some(file) = module.sources.files.first_mut().filter(|file| file.path == input.path) {
+        file.has_byte_order_mark |= has_byte_order_mark(input.bytes);
     }
     let may_be_partial = input.is_unlinked && module.api_is_opengl;
     if !diagnostics.has_errors() && !may_be_partial {
@@ -142,8 +145,11 @@ fn read_spirv(input: &Input<'_>, diagnostics: &mut Diagnostics) -> Module {
 }
 
 #[cfg(not(feature = "spv-in"))]
+pub(crate) const NEEDS_SPIRV: &str = "reading SPIR-V needs the Cargo feature `spv-in`";
+
+#[cfg(not(feature = "spv-in"))]
 fn read_spirv(_: &Input<'_>, diagnostics: &mut Diagnostics) -> Module {
-    diagnostics.error(Span::NONE, "reading SPIR-V needs the Cargo feature `spv-in`");
+    diagnostics.error(Span::NONE, NEEDS_SPIRV);
     Module::default()
 }
 

@@ -7,7 +7,7 @@ use shadewright_ir::text::{self, PrintOptions};
 use shadewright_ir::{Flags, Module};
 use shadewright_passes::{ClipSpace, change_clip_space};
 
-use crate::{Api, Language, not_supported};
+use crate::{Api, Language, debug, not_supported};
 
 /// How much of the source the output tells of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +27,7 @@ pub enum UniformBlocks {
 }
 
 /// What to write, with every default chosen that does not depend on the module.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Target {
     pub language: Language,
     pub api: Option<Api>,
@@ -44,6 +44,8 @@ pub struct Target {
     pub sampler_offset: u32,
     pub push_constants: (u32, u32),
     pub debug_info: DebugInfo,
+    /// Prefixes of the paths in debug information, and what takes their place.
+    pub path_map: Vec<(String, String)>,
     pub optimize: bool,
     pub keep_unused: bool,
     /// Whether the indices that WGSL keeps in bounds are taken on trust.
@@ -66,11 +68,8 @@ impl Target {
     fn missing_feature(&self) -> Option<String> {
         Some(match (self.language, self.debug_info) {
             _ if self.optimize => "optimization".into(),
-            (Language::SpirV | Language::Glsl | Language::Hlsl | Language::Wgsl, DebugInfo::Full) => {
+            (Language::Glsl | Language::Hlsl | Language::Wgsl, DebugInfo::Full) => {
                 format!("debug information in {}", self.language.name())
-            }
-            (Language::Ir | Language::Glsl | Language::Hlsl | Language::Wgsl, DebugInfo::None) => {
-                format!("stripping {}", self.language.name())
             }
             _ => return None,
         })
@@ -107,6 +106,20 @@ pub fn write(module: &mut Cow<'_, Module>, target: &Target, diagnostics: &mut Di
     if target.trusts_indices {
         module.to_mut().insts.iter_mut().for_each(|inst| inst.flags -= Flags::CHECKED);
     }
+    if target.debug_info == DebugInfo::None && target.language != Language::SpirV {
+        debug::strip_names(module.to_mut());
+    }
+    if target.debug_info != DebugInfo::Full || target.path_map.is_empty() {
+        return write_code(module, target, diagnostics);
+    }
+    let paths = debug::remap_paths(module.to_mut(), &target.path_map);
+    let code = write_code(module, target, diagnostics);
+    // Diagnostics and dependencies name the real files.
+    module.to_mut().sources.files.iter_mut().zip(paths).for_each(|(file, path)| file.path = path);
+    code
+}
+
+fn write_code(module: &mut Cow<'_, Module>, target: &Target, diagnostics: &mut Diagnostics) -> Option<Code> {
     let code = match target.language {
         // The text keeps only the bindings and locations that were explicit, so none is assigned.
         Language::Ir => {
@@ -129,6 +142,7 @@ fn write_spirv(module: &mut Module, target: &Target, diagnostics: &mut Diagnosti
     let options = spirv::Options {
         version: spirv::Version(target.spirv_version.0, target.spirv_version.1),
         names: target.debug_info != DebugInfo::None,
+        debug_info: target.debug_info == DebugInfo::Full,
         keep_unused: target.keeps_unused(module),
         is_for_opengl: target.api == Some(Api::OpenGl),
     };

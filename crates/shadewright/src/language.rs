@@ -12,11 +12,11 @@ use crate::Stage;
 pub enum Language {
     /// GLSL and ESSL. Read and written.
     Glsl,
-    /// HLSL.
+    /// HLSL. Read and written.
     Hlsl,
     /// WGSL. Not supported yet.
     Wgsl,
-    /// Binary SPIR-V. Written, but not read yet.
+    /// Binary SPIR-V. Read and written.
     SpirV,
     /// The text form of Shadewright's own IR. Read and written.
     Ir,

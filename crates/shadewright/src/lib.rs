@@ -16,11 +16,12 @@
 //!
 //! There is no global state and nothing to initialize, and every type is [`Send`] and [`Sync`].
 //!
-//! The Cargo features `glsl-in`, `glsl-out`, `spv-out` and `wgsl-in`, all on by default, each add one direction. The
+//! The Cargo features `glsl-in`, `glsl-out`, `spv-in`, `spv-out` and `wgsl-in`, all on by default, each add one direction. The
 //! text IR is always there.
 
 #![warn(missing_docs)]
 
+mod debug;
 mod diagnostic;
 mod edit;
 mod error;
@@ -34,6 +35,7 @@ mod source;
 mod stage;
 mod target;
 
+pub use debug::{SourceFile, SourceLine, locate, sources};
 pub use diagnostic::{Diagnostic, Fix, Frame, FrameKind, Label, Location, Severity, Style};
 pub use error::Error;
 pub use files::{DiskFiles, Files, MemoryFiles};

@@ -153,12 +153,12 @@ pub enum Bounds {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DebugInfo {
-    /// Nothing. Not supported yet for GLSL and the text IR.
+    /// Nothing. Text keeps the names of the interface, by which hosts find it.
     None,
     /// The names of variables, types and functions.
     #[default]
     Names,
-    /// The names, and where everything stood in the source. Not supported yet for SPIR-V and GLSL.
+    /// The names, the source files, and where everything stood in them. Only for SPIR-V and the text IR.
     Full,
 }
 
@@ -186,6 +186,7 @@ pub struct Target {
     sampler_offset: u32,
     push_constants: (u32, u32),
     debug_info: DebugInfo,
+    path_map: Vec<(String, String)>,
     optimize: bool,
     keep_unused: bool,
     bounds: Bounds,
@@ -205,6 +206,7 @@ impl Target {
             glsl_version,
             uniform_blocks,
             debug_info,
+            path_map: Vec::new(),
             optimize,
             keep_unused,
             shader_model: None,
@@ -307,6 +309,13 @@ impl Target {
         self
     }
 
+    /// Makes each path in debug information that starts with the folder `from` start with `to` instead. Of several
+    /// that match, the last counts.
+    pub fn remap_path(mut self, from: impl Into<String>, to: impl Into<String>) -> Self {
+        self.path_map.push((from.into(), to.into()));
+        self
+    }
+
     /// Whether to optimize. Off by default, and not supported yet.
     pub fn optimize(mut self, on: bool) -> Self {
         self.optimize = on;
@@ -360,6 +369,7 @@ impl Target {
                 DebugInfo::Names => driver::DebugInfo::Names,
                 DebugInfo::Full => driver::DebugInfo::Full,
             },
+            path_map: self.path_map.clone(),
             optimize: self.optimize,
             keep_unused: self.keep_unused,
             trusts_indices: self.bounds == Bounds::Unchecked,

@@ -39,6 +39,8 @@ pub struct Options {
     pub version: Version,
     /// Whether to write the names of functions, variables and types.
     pub names: bool,
+    /// Whether to write the sources, and where in them everything stood.
+    pub debug_info: bool,
     /// Whether to write the globals and specialization constants that nothing uses.
     pub keep_unused: bool,
     /// Whether it is for OpenGL's `ARB_gl_spirv`, not for Vulkan.

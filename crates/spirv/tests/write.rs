@@ -14,7 +14,7 @@ const ENVIRONMENTS: [(u8, &str); 5] =
     [(0, "vulkan1.0"), (3, "vulkan1.1"), (4, "vulkan1.1spv1.4"), (5, "vulkan1.2"), (6, "vulkan1.3")];
 
 fn options(minor: u8) -> Options {
-    Options { version: Version(1, minor), names: true, keep_unused: false, is_for_opengl: false }
+    Options { version: Version(1, minor), names: true, debug_info: false, keep_unused: false, is_for_opengl: false }
 }
 
 #[track_caller]
@@ -62,6 +62,7 @@ fn check(text: &str) {
         let words = result.unwrap();
         validate(&words, environment);
         assert!(compile(&reprinted, &options(minor)).unwrap() == words, "the output depends on the arenas' order");
+        check_round_trip(&words, minor, environment);
         let Some(listing) = disassemble(&words) else { continue };
         for (word, expected) in comments() {
             let (verb, applies) = match (word.split_once('<'), word.split_once(">=")) {
@@ -74,6 +75,17 @@ fn check(text: &str) {
             }
         }
     }
+}
+
+/// All that is written can be read, and written again, now with debug information.
+#[track_caller]
+fn check_round_trip(words: &[u32], minor: u8, environment: &str) {
+    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+    let mut diagnostics = Diagnostics::default();
+    let module = shadewright_spirv::read(&bytes, &|_, _| true, &mut diagnostics);
+    assert_eq!(diagnostics.as_slice(), []);
+    let text = print(&module, &PrintOptions::default());
+    validate(&compile(&text, &Options { debug_info: true, ..options(minor) }).unwrap(), environment);
 }
 
 macro_rules! modules {

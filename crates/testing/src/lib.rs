@@ -40,7 +40,28 @@ pub fn disassemble(words: &[u32]) -> Option<String> {
     Some(String::from_utf8_lossy(&output.stdout).replace("\r\n", "\n"))
 }
 
+/// The bytes of a module for Vulkan 1.2, from its text; `None` if `spirv-as` is not installed.
+#[track_caller]
+pub fn assemble(text: &str) -> Option<Vec<u8>> {
+    let output =
+        pipe("spirv-as", &["--target-env", "vulkan1.2", "--preserve-numeric-ids", "-o", "-"], text.as_bytes())?;
+    assert!(output.status.success(), "spirv-as failed: {}", String::from_utf8_lossy(&output.stderr));
+    Some(output.stdout)
+}
+
+/// The bytes of a module after `spirv-opt -O`; `None` if that is not installed.
+#[track_caller]
+pub fn optimize(words: &[u32]) -> Option<Vec<u8>> {
+    let output = run("spirv-opt", &["-O", "-o", "-"], words)?;
+    assert!(output.status.success(), "spirv-opt failed: {}", String::from_utf8_lossy(&output.stderr));
+    Some(output.stdout)
+}
+
 fn run(tool: &str, arguments: &[&str], words: &[u32]) -> Option<Output> {
+    pipe(tool, arguments, &words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())
+}
+
+fn pipe(tool: &str, arguments: &[&str], bytes: &[u8]) -> Option<Output> {
     let mut command = Command::new(tool);
     command.args(arguments).arg("-").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = match command.spawn() {
@@ -51,8 +72,7 @@ fn run(tool: &str, arguments: &[&str], words: &[u32]) -> Option<Output> {
         }
         Err(error) => panic!("cannot run {tool}: {error}"),
     };
-    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
     // A tool that stops reading early says why in its output.
-    let _ = child.stdin.take()?.write_all(&bytes);
+    let _ = child.stdin.take()?.write_all(bytes);
     Some(child.wait_with_output().expect("the tool was started"))
 }

@@ -48,13 +48,10 @@ fn what_is_not_built_is_status_1_and_says_so() {
         "reflect a.comp --format json",
         "link a.comp -o out",
         "build",
-        "locate a.spv 3",
-        "sources a.spv -o out",
         "lsp",
         "check a.wgsl",
-        "check module",
         "compile a.comp -O",
-        "compile a.comp -g",
+        "compile a.comp -g --to glsl",
     ] {
         folder.fails(arguments, 1, "not supported yet");
     }

@@ -1,5 +1,6 @@
 //! The command, run as a build system runs it, in a folder of its own.
 
+mod debugging;
 mod flags;
 mod messages;
 mod outputs;

@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use shadewright_base::{Diagnostic, Files, Id, IdVec, Span, Symbol, decode, define_id};
+use shadewright_base::{Diagnostic, Files, Id, IdVec, Span, Symbol, decode, define_id, has_byte_order_mark};
 
 use super::Input;
 use super::includes::OpenFile;
@@ -20,6 +20,7 @@ define_id! {
 #[derive(Clone)]
 pub(super) struct Header {
     pub(super) text: Arc<str>,
+    pub(super) has_byte_order_mark: bool,
     pub(super) is_once: bool,
     /// While this macro is defined, including the file does nothing.
     pub(super) guard: Option<Symbol>,
@@ -27,7 +28,7 @@ pub(super) struct Header {
 
 impl Header {
     fn new(text: Arc<str>) -> Self {
-        Self { text, is_once: false, guard: None }
+        Self { text, has_byte_order_mark: false, is_once: false, guard: None }
     }
 }
 
@@ -131,7 +132,8 @@ impl Headers {
             Some(&id) => Some(id),
             None => match files.read(path) {
                 Ok(bytes) => {
-                    let id = self.all.push(Header::new(decode(&bytes).into()));
+                    let has_byte_order_mark = has_byte_order_mark(&bytes);
+                    let id = self.all.push(Header { has_byte_order_mark, ..Header::new(decode(&bytes).into()) });
                     self.by_identity.insert(identity, id);
                     Some(id)
                 }

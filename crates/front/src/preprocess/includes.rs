@@ -65,6 +65,7 @@ impl Preprocessor<'_> {
         let Some(id) = fits.then(|| self.sources.add_file(path, text, included_at)).flatten() else {
             return Err(stop(self.diagnostics, too_much_source(included_at)));
         };
+        self.sources.files[id].has_byte_order_mark = header.is_some_and(|it| self.headers.all[it].has_byte_order_mark);
         let file = OpenFile::new(id, self.sources, header, self.groups.len());
         self.outer_files.push(std::mem::replace(&mut self.file, file));
         Ok(())

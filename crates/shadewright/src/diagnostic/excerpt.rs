@@ -76,7 +76,7 @@ impl Excerpt {
 }
 
 /// A message or path as one line of bounded length.
-pub(super) fn printable_line(text: &str) -> String {
+pub(crate) fn printable_line(text: &str) -> String {
     let kept = &text[..text.floor_char_boundary(MESSAGE_BYTES)];
     kept.chars().map(printable).chain(if kept.len() < text.len() { CUT } else { "" }.chars()).collect()
 }

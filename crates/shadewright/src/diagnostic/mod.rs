@@ -8,6 +8,7 @@ use std::fmt;
 use std::ops::Range;
 
 use excerpt::Excerpt;
+pub(crate) use excerpt::printable_line;
 pub use render::Style;
 pub(crate) use resolve::resolve;
 

@@ -67,6 +67,7 @@ impl Diagnostic {
         let labels = self.labels.iter().map(|label| (&label.location, printable_line(&label.message)));
         let macros = self.chain.iter().filter_map(|frame| match &frame.kind {
             FrameKind::Macro(name) => Some((&frame.location, format!("in the macro `{}`", printable_line(name)))),
+            FrameKind::Inlined(_) if frame.location.excerpt.is_missing => None,
             FrameKind::Inlined(name) => Some((&frame.location, format!("`{}` was inlined here", printable_line(name)))),
             FrameKind::Include => None,
         });
@@ -101,10 +102,15 @@ impl Diagnostic {
 
     fn chain_notes(&self) -> impl Iterator<Item = String> {
         self.chain.iter().flat_map(|frame| {
-            let include = (frame.kind == FrameKind::Include).then(|| format!("included from {}", frame.location));
+            let step = match &frame.kind {
+                FrameKind::Include => Some(format!("included from {}", frame.location)),
+                FrameKind::Inlined(name) if frame.location.excerpt.is_missing => {
+                    Some(format!("`{}` was inlined at {}", printable_line(name), frame.location))
+                }
+                _ => None,
+            };
             let omitted = frame.omitted_after;
-            include
-                .into_iter()
+            step.into_iter()
                 .chain((omitted > 0).then(|| format!("{omitted} more macros, includes or calls are not shown")))
         })
     }

@@ -1,6 +1,7 @@
 //! The library, as its callers use it.
 
 mod compiling;
+mod debugging;
 mod diagnostics;
 mod editing;
 

@@ -4,24 +4,43 @@ mod builtins;
 mod control_flow;
 mod evaluation;
 mod from_opengl;
+mod from_spirv;
 mod layout;
 mod specialization;
 
-use shadewright::{Environment, Source, Target};
+use shadewright::{DebugInfo, Environment, Output, Source, Target};
 use shadewright_testing::vulkan::{self, Buffer, Dispatch};
 
 /// What a word holds before the shader runs, so that a stray or missing store shows.
 const UNTOUCHED: u32 = 0xDEAD_BEEF;
 
-/// Runs a whole shader as the oldest SPIR-V and as the default, and checks the buffer at binding 0.
+/// Runs a whole shader as the oldest SPIR-V and as the default, and checks the buffer at binding 0. The default is then
+/// read back, as it is with debug information and as an optimizer leaves it.
 #[track_caller]
 fn check_shader(text: &str, dispatch: &Dispatch, expected: &[u32]) {
     for environment in [Environment::Vulkan1_0, Environment::Vulkan1_2] {
         let output = shadewright::compile(&Source::new("test.comp", text), &Target::spirv().environment(environment));
-        let Some(buffers) = vulkan::run(output.unwrap().words().unwrap(), dispatch) else { return };
-        let signed = |words: &[u32]| words.iter().map(|word| word.cast_signed()).collect::<Vec<_>>();
-        assert_eq!(signed(&buffers[0]), signed(expected), "for {environment:?}");
+        check_output(&output.unwrap(), dispatch, expected);
     }
+    let output =
+        shadewright::compile(&Source::new("test.comp", text), &Target::spirv().debug_info(DebugInfo::Full)).unwrap();
+    check_output(&output, dispatch, expected);
+    for module in
+        [Some(output.to_bytes()), shadewright_testing::optimize(output.words().unwrap())].into_iter().flatten()
+    {
+        check_output(
+            &shadewright::compile(&Source::new("test.spv", &module), &Target::spirv()).unwrap(),
+            dispatch,
+            expected,
+        );
+    }
+}
+
+#[track_caller]
+fn check_output(output: &Output, dispatch: &Dispatch, expected: &[u32]) {
+    let Some(buffers) = vulkan::run(output.words().unwrap(), dispatch) else { return };
+    let signed = |words: &[u32]| words.iter().map(|word| word.cast_signed()).collect::<Vec<_>>();
+    assert_eq!(signed(&buffers[0]), signed(expected));
 }
 
 /// `put` appends to the results, in quarters if it is given floats. `zero` is 0, but no compiler can know.

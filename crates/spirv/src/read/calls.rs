@@ -96,7 +96,6 @@ impl Reader<'_> {
                 *self.calls.known.entry(key).or_insert(callee)
             }
         };
-        self.note_handle_arguments(callee, &call.arguments);
         self.op_with(Op::Call, self.module().functions[callee].result, &call.arguments, callee.index() as u32)
     }
 

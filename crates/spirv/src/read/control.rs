@@ -181,7 +181,10 @@ impl Reader<'_> {
     pub(super) fn conditional(&mut self, operands: Operands<'_>, merge: Option<Operands<'_>>) -> Next {
         let [condition, if_true, if_false] = operands.first()?;
         let targets = [self.block_at(if_true)?, self.block_at(if_false)?];
-        if merge.is_none() && targets[0] == targets[1] {
+        if targets[0] == targets[1] {
+            if let Some(merge) = merge {
+                self.open(Op::Block, &[], Kind::Block { is_broken: false }, Some(self.block_at(merge.word(0)?)?))?;
+            }
             return self.branch(targets[0]);
         }
         let condition = self.value(condition)?;

@@ -10,12 +10,6 @@ use super::types::BlockUse;
 use crate::binary::{Instruction, Outcome};
 use crate::spelling;
 
-#[derive(Default)]
-pub(super) struct GlobalTable {
-    /// The id of each of the IR's globals.
-    pub(super) ids: Vec<Word>,
-}
-
 impl Reader<'_> {
     /// Of several entry points only some may be wanted, so there a variable waits until one needs it.
     pub(super) fn declare_variable(&mut self, instruction: Instruction<'_>) -> Outcome {
@@ -33,7 +27,6 @@ impl Reader<'_> {
         self.enter(declaration);
         let (id, global) = (declaration.operands.word(1)?, self.global(declaration)?);
         let added = self.builder.module.globals.push(global);
-        self.globals.ids.push(id);
         self.ids.entry(id)?.slot = Slot::Value(added.into());
         (self.at, self.builder.span) = user;
         Ok(added)
@@ -52,7 +45,7 @@ impl Reader<'_> {
         }
         match global.space {
             Space::Input | Space::Output => self.stage_variable(&mut global, inner, &decorations)?,
-            Space::Handle => self.handle_variable(&mut global, id, class, &decorations),
+            Space::Handle => self.handle_variable(&mut global, class, &decorations),
             space if space.is_buffer() || (space == Space::Workgroup && on_type.is_block) => {
                 self.buffer(&mut global, inner, decorations.memory)?;
             }
@@ -83,9 +76,8 @@ impl Reader<'_> {
         }
     }
 
-    fn handle_variable(&mut self, global: &mut Global, id: Word, class: Word, decorations: &Decorations) {
+    fn handle_variable(&mut self, global: &mut Global, class: Word, decorations: &Decorations) {
         (global.memory, global.attachment) = (decorations.memory, decorations.attachment);
-        global.ty = self.type_by_use(id, global.ty);
         if class == StorageClass::AtomicCounter as Word {
             (global.ty, global.offset) = (self.with_innermost(global.ty, Type::ATOMIC_COUNTER), decorations.offset);
         }

@@ -95,10 +95,7 @@ impl Reader<'_> {
     /// Takes in the image and the coordinate.
     fn texels(&mut self, op: Op, with: With, operands: Operands<'_>) -> Outcome<Texels> {
         let [handle, coordinate] = operands.first()?;
-        let ((mut handle, image), is_sampled) = (self.image_operand(handle)?, matches!(op, Op::Sample | Op::Gather));
-        if is_sampled {
-            handle = self.sampled(handle, with.contains(With::COMPARE))?;
-        }
+        let ((handle, image), is_sampled) = (self.image_operand(handle)?, matches!(op, Op::Sample | Op::Gather));
         let count = image.coordinates() + u32::from(with.contains(With::PROJECT));
         let coordinate = self.lanes(coordinate, if is_sampled { Scalar::F32 } else { Scalar::I32 }, count)?;
         Ok(Texels { op, image, with, operands: smallvec![handle, coordinate] })

@@ -37,6 +37,7 @@ impl Reader<'_> {
                 let op = if op == Spv::EmitStreamVertex { Op::EmitVertex } else { Op::EndPrimitive };
                 self.op_with(op, Type::VOID, &[], self.constant_u32(operands.word(0)?)?).map(drop)
             }
+            Spv::ControlBarrier | Spv::MemoryBarrier => self.barrier(op, operands),
             Spv::Nop => self.no_operation(instruction),
             _ if let Some(op) = operations::statement(op) => {
                 self.typed((op, operations::Sign::Any), Type::VOID, operands.0, 0).map(drop)

@@ -132,6 +132,9 @@ impl Reader<'_> {
 
     /// No value has the type of a block, so one is loaded member by member.
     fn load(&mut self, pointer: Value, ty: Type) -> Outcome<Value> {
+        if self.is_empty_struct(ty) {
+            return Ok(self.builder.module.constants.zero(ty).into());
+        }
         if !self.holds_block(pointer) {
             return self.load_whole(pointer);
         }
@@ -144,6 +147,12 @@ impl Reader<'_> {
     #[inline]
     pub(super) fn load_whole(&mut self, pointer: Value) -> Outcome<Value> {
         self.op(Op::Load, self.type_of(pointer).pointee(), &[pointer])
+    }
+
+    /// There is nothing to copy in one, and some drivers fail if they are asked to.
+    #[inline]
+    fn is_empty_struct(&self, ty: Type) -> bool {
+        self.module().types.as_struct(ty).is_some_and(|id| self.module().types.structs[id].members.is_empty())
     }
 
     #[inline]
@@ -160,7 +169,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn store(&mut self, pointer: Value, value: Value) -> Outcome {
-        if !self.holds_block(pointer) {
+        if !self.holds_block(pointer) && !self.is_empty_struct(self.type_of(pointer).pointee()) {
             return self.op(Op::Store, Type::VOID, &[pointer, value]).map(drop);
         }
         (0..self.parts_to_visit(self.type_of(pointer).pointee())?).try_for_each(|index| {

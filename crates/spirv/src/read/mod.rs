@@ -16,7 +16,6 @@ mod entries;
 mod extended;
 mod function;
 mod globals;
-mod handles;
 mod ids;
 mod images;
 mod instruction;
@@ -54,19 +53,10 @@ pub fn read(bytes: &[u8], wanted: EntryFilter<'_>, diagnostics: &mut Diagnostics
             return module;
         }
     };
-    let mut comparisons = handles::Comparisons::default();
-    let (spans, outcome) = loop {
-        let spans = Spans::new(&binary, &mut module.sources, &mut module.names);
-        let outcome = Reader::new(&binary, Some(&spans), &mut module, &mut comparisons).run(wanted);
-        // Which handles compare depths shows only in their use, and is part of their types.
-        if outcome.is_err() || !comparisons.settle() {
-            break (spans, outcome);
-        }
-        module = Module::default();
-    };
-    let faults = match outcome {
+    let spans = Spans::new(&binary, &mut module.sources, &mut module.names);
+    let faults = match Reader::new(&binary, Some(&spans), &mut module).run(wanted) {
         Ok(()) if is_valid(&module) => return module,
-        Ok(()) => find_faults(&binary, wanted, &mut comparisons),
+        Ok(()) => find_faults(&binary, wanted),
         Err((at, Fault(message))) => vec![(at, *message)],
     };
     for (at, message) in faults {
@@ -84,9 +74,9 @@ fn is_valid(module: &Module) -> bool {
 
 /// The verifier's errors, each with its instruction: the module is read again with positions of words for spans.
 #[cold]
-fn find_faults(binary: &Binary, wanted: EntryFilter<'_>, comparisons: &mut handles::Comparisons) -> Vec<(u32, String)> {
+fn find_faults(binary: &Binary, wanted: EntryFilter<'_>) -> Vec<(u32, String)> {
     let (mut module, mut faults) = (Module::default(), Diagnostics::default());
-    if let Err((at, Fault(message))) = Reader::new(binary, None, &mut module, comparisons).run(wanted) {
+    if let Err((at, Fault(message))) = Reader::new(binary, None, &mut module).run(wanted) {
         return vec![(at, *message)];
     }
     verify(&module, &mut faults);
@@ -108,21 +98,14 @@ struct Reader<'a> {
     ids: ids::Ids,
     notes: Vec<decorations::Note>,
     types: types::TypeTable,
-    globals: globals::GlobalTable,
     entries: entries::EntryTable<'a>,
     calls: calls::CallTable,
-    handles: handles::HandleTable<'a>,
     code: code::Code,
     flow: control::Flow,
 }
 
 impl<'a> Reader<'a> {
-    fn new(
-        binary: &'a Binary,
-        spans: Option<&'a Spans>,
-        module: &'a mut Module,
-        comparisons: &'a mut handles::Comparisons,
-    ) -> Self {
+    fn new(binary: &'a Binary, spans: Option<&'a Spans>, module: &'a mut Module) -> Self {
         let expected = binary.words.len().min(1 << 20);
         module.insts.reserve(expected / 6);
         module.origins.reserve(expected / 6);
@@ -139,10 +122,8 @@ impl<'a> Reader<'a> {
             ids: ids::Ids::new(binary),
             notes: Vec::with_capacity(64),
             types: Default::default(),
-            globals: Default::default(),
             entries: Default::default(),
             calls: Default::default(),
-            handles: handles::HandleTable::new(comparisons),
             code: Default::default(),
             flow: Default::default(),
         }
@@ -170,9 +151,7 @@ impl<'a> Reader<'a> {
         self.types.is_complete = true;
         self.define_references()?;
         self.entry_points(wanted)?;
-        self.functions()?;
-        self.note_comparisons();
-        Ok(())
+        self.functions()
     }
 
     /// Makes an instruction the one that spans and faults speak of.

@@ -69,7 +69,7 @@ table! {
 }
 
 table! {
-    without_result(Spv): ControlBarrier MemoryBarrier EmitVertex EndPrimitive;
+    without_result(Spv): EmitVertex EndPrimitive;
     Any {
         DemoteToHelperInvocation => Demote, BeginInvocationInterlockEXT => BeginInterlock,
         EndInvocationInterlockEXT => EndInterlock, SetMeshOutputsEXT => SetMeshOutputs, TraceRayKHR => TraceRay,

@@ -1,8 +1,8 @@
-//! Instructions that reach beyond one invocation: atomics, subgroups, mesh tasks and ray queries.
+//! Instructions that reach beyond one invocation: atomics, barriers, subgroups, mesh tasks and ray queries.
 
 use shadewright_ir::{CounterOp, Immediate, Op, RayProperty, Scalar, Scan, Type, Value, scope};
 use smallvec::{SmallVec, smallvec};
-use spirv::{GroupOperation, Op as Spv};
+use spirv::{GroupOperation, MemorySemantics, Op as Spv, Word};
 
 use super::Reader;
 use super::operations::{self, Row, Sign};
@@ -64,10 +64,27 @@ impl Reader<'_> {
             (Spv::AtomicIDecrement, _) => values.push(self.builder.filled(held, -1)),
             _ => {}
         }
-        for &id in ordering {
-            values.push(self.cast(self.constant(id)?, Scalar::U32)?);
-        }
+        self.add_ordering(ordering, 1, &mut values)?;
         self.op(op, if ty == Type::VOID { ty } else { held }, &values)
+    }
+
+    pub(super) fn barrier(&mut self, opcode: Spv, operands: Operands<'_>) -> Outcome {
+        let (op, scopes) = if opcode == Spv::ControlBarrier { (Op::ControlBarrier, 2) } else { (Op::MemoryBarrier, 1) };
+        let mut values = SmallVec::new();
+        self.add_ordering(operands.0, scopes, &mut values)?;
+        self.op(op, Type::VOID, &values).map(drop)
+    }
+
+    /// Adds some scopes, and the semantics after them without the kinds of memory that the module cannot have.
+    fn add_ordering(&mut self, ids: &[Word], scopes: usize, values: &mut SmallVec<[Value; 8]>) -> Outcome {
+        let mut absent = MemorySemantics::SUBGROUP_MEMORY | MemorySemantics::CROSS_WORKGROUP_MEMORY;
+        absent.set(MemorySemantics::ATOMIC_COUNTER_MEMORY, !self.module().api_is_opengl);
+        for (position, &id) in ids.iter().enumerate() {
+            let value = self.cast(self.constant(id)?, Scalar::U32)?;
+            let semantics = self.module().as_u32(value).filter(|_| position >= scopes);
+            values.push(semantics.map_or(value, |bits| self.builder.u32(bits & !absent.bits())));
+        }
+        Ok(())
     }
 
     /// An operation on one of OpenGL's atomic counters.

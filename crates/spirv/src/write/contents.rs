@@ -20,6 +20,7 @@ bitflags::bitflags! {
 
 impl Contents {
     const BITS16: Self = Self::INT16.union(Self::FLOAT16);
+    pub(super) const NARROW: Self = Self::BITS16.union(Self::INT8);
 
     pub(super) fn of(scalar: Scalar) -> Self {
         match scalar {

@@ -163,6 +163,7 @@ impl Writer<'_> {
         } else if inst.ty != Type::VOID {
             self.values[owner] = self.emit(Spv::Phi, inst.ty, &frame.incoming);
             self.decorate_result(self.values[owner], inst);
+            self.describe_local(owner, None);
         }
     }
 

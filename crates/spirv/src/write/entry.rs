@@ -20,6 +20,8 @@ const INTERLOCKS: Modes = Modes::PIXEL_INTERLOCK_ORDERED
 
 /// What is known of the entry point being written.
 pub(super) struct EntryState {
+    /// Its index, until its function has been begun.
+    pub(super) point: Option<usize>,
     pub(super) stage: Stage,
     pub(super) has_derivatives: bool,
     pub(super) replaces_depth: bool,
@@ -33,6 +35,7 @@ pub(super) struct EntryState {
 impl EntryState {
     pub(super) fn new() -> Self {
         Self {
+            point: None,
             stage: Stage::Vertex,
             has_derivatives: false,
             replaces_depth: false,
@@ -45,10 +48,11 @@ impl EntryState {
 }
 
 impl Writer<'_> {
-    pub(super) fn entry_point(&mut self, entry: &EntryPoint) {
-        let module = self.module;
+    pub(super) fn entry_point(&mut self, index: usize) {
+        let (module, entry) = (self.module, &self.module.entry_points[index]);
         let groups = Modes::DERIVATIVE_GROUP_QUADS | Modes::DERIVATIVE_GROUP_LINEAR;
         self.entry = EntryState {
+            point: Some(index),
             stage: entry.stage,
             has_derivatives: entry.stage == Stage::Fragment || entry.modes.intersects(groups),
             function_ids: IdVec::filled(0, module.functions.len()),
@@ -60,6 +64,11 @@ impl Writer<'_> {
         self.require(capability);
         if module.vulkan_memory_model {
             self.require(Capability::VulkanMemoryModel);
+        }
+        if self.options.keep_unused {
+            for &id in module.prelude().iter().filter(|&&id| module[id].op == Op::SpecConstant) {
+                self.prelude_value(id.into());
+            }
         }
 
         let main = self.function_id(entry.function);
@@ -75,11 +84,6 @@ impl Writer<'_> {
         self.flag_modes(entry, main);
         if entry.stage.has_workgroups() {
             self.workgroup_size(entry, main);
-        }
-        if self.options.keep_unused {
-            for &id in module.prelude().iter().filter(|&&id| module[id].op == Op::SpecConstant) {
-                self.prelude_value(id.into());
-            }
         }
         self.check_size();
     }

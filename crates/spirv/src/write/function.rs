@@ -30,12 +30,14 @@ impl Writer<'_> {
         let first_block = self.fresh();
         self.functions.push(Spv::Label, &[first_block]);
         self.flow.restart(first_block);
+        self.describe_function(function, id);
         if let Some(setup) = setup {
             self.call(setup, Type::VOID, &[]);
         }
 
         let mut walker = Walker::new(function.body);
         while let Some(event) = walker.next(module) {
+            self.follow_scopes(event);
             match event {
                 Event::Inst(id) => self.instruction(id),
                 Event::Enter(owner, region) => self.enter_region(owner, region),

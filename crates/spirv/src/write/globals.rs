@@ -90,6 +90,7 @@ impl Writer<'_> {
             None if form == Form::Global(id) => self.name_text(variable.into(), ""),
             name => self.name(variable, name),
         }
+        self.describe_global(global, variable);
         self.decorate_precision(variable, global.ty, global.flags);
         match global.space {
             space if space.is_resource() => self.decorate_resource(variable, global),

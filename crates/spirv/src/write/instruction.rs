@@ -13,6 +13,7 @@ impl Writer<'_> {
         if !module.origins[id].span.is_none() {
             self.span = module.origins[id].span;
         }
+        self.mark_instruction(id);
         self.values[id] = match inst.op {
             Op::Let => self.alias(id, operands[0]),
             Op::Var => self.variable(id, operands.first().copied()),
@@ -30,6 +31,9 @@ impl Writer<'_> {
                 result
             }
         };
+        if !inst.op.owns_construct() {
+            self.describe_local(id, None);
+        }
         if !self.types.narrow.is_empty() {
             self.require_arithmetic_for(inst);
         }

@@ -9,6 +9,7 @@ mod builtins;
 mod constants;
 mod contents;
 mod control;
+mod debug;
 mod entry;
 mod features;
 mod function;
@@ -38,8 +39,11 @@ pub fn write(module: &Module, options: &Options, diagnostics: &mut Diagnostics) 
     if module.entry_points.is_empty() {
         writer.refuse("a module for Vulkan needs an entry point");
     }
-    for entry in &module.entry_points {
-        writer.entry_point(entry);
+    if options.debug_info {
+        writer.begin_debug_info();
+    }
+    for index in 0..module.entry_points.len() {
+        writer.entry_point(index);
     }
     writer.finish()
 }
@@ -77,6 +81,7 @@ struct Writer<'a> {
     places: places::PlaceTable,
     flow: control::Flow,
     entry: entry::EntryState,
+    debug: debug::DebugTable,
 }
 
 /// What a decoration or name is put on.
@@ -121,6 +126,7 @@ impl<'a> Writer<'a> {
             places: places::PlaceTable::new(module),
             flow: control::Flow::default(),
             entry: entry::EntryState::new(),
+            debug: debug::DebugTable::default(),
         }
     }
 
@@ -138,14 +144,9 @@ impl<'a> Writer<'a> {
         };
         let memory = if self.module.vulkan_memory_model { MemoryModel::Vulkan } else { MemoryModel::GLSL450 };
         head.push(Spv::MemoryModel, &[addressing as Word, memory as Word]);
-        match self.module.language {
-            _ if !self.options.names => {}
-            Language::Glsl(version) => self.strings.push(Spv::Source, &[SourceLanguage::GLSL as Word, version]),
-            Language::Essl(version) => self.strings.push(Spv::Source, &[SourceLanguage::ESSL as Word, version]),
-            Language::Hlsl(year) => self.strings.push(Spv::Source, &[SourceLanguage::HLSL as Word, year]),
-            Language::Wgsl => self.strings.push(Spv::Source, &[SourceLanguage::WGSL as Word, 0]),
-            Language::Spirv { source, version } if source != 0 => self.strings.push(Spv::Source, &[source, version]),
-            Language::Spirv { .. } | Language::Unknown => {}
+        let language = self.source_language();
+        if self.options.names && language[0] != SourceLanguage::Unknown as Word {
+            self.strings.push(Spv::Source, &language);
         }
         self.check_size();
         if self.has_failed {
@@ -154,6 +155,18 @@ impl<'a> Writer<'a> {
         let Self { entry_points, modes, strings, names, decorations, declarations, functions, .. } = &self;
         let sections = [&head, entry_points, modes, strings, names, decorations, declarations, functions];
         Some(sections.map(|section| &section.words[..]).concat())
+    }
+
+    /// The language and its version, as `OpSource` numbers them.
+    fn source_language(&self) -> [Word; 2] {
+        match self.module.language {
+            Language::Glsl(version) => [SourceLanguage::GLSL as Word, version],
+            Language::Essl(version) => [SourceLanguage::ESSL as Word, version],
+            Language::Hlsl(year) => [SourceLanguage::HLSL as Word, year],
+            Language::Wgsl => [SourceLanguage::WGSL as Word, 0],
+            Language::Spirv { source, version } if SourceLanguage::from_u32(source).is_some() => [source, version],
+            Language::Spirv { .. } | Language::Unknown => [SourceLanguage::Unknown as Word, 0],
+        }
     }
 
     /// Whether the module is still within SPIR-V's limits on ids and on the length of an instruction.
