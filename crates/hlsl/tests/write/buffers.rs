@@ -16,39 +16,43 @@ fn uniforms_state_their_offsets_only_where_packing_would_give_others() {
         "a.vert",
         source,
         expect![[r#"
-        // -T vs_5_1 -E main
+            // -T vs_5_1 -E main
 
-        struct Camera {
-            row_major float4x4 view;
-            column_major float4x3 model;
-        };
+            struct Camera_t {
+                row_major float4x4 view;
+                column_major float4x3 model;
+            };
 
-        struct Push {
-            float weights_0;
-            float weights_1;
-        };
+            struct Push_t {
+                float weights_0;
+                float weights_1;
+            };
 
-        struct VertexOutput {
-            float4 position : SV_Position;
-        };
+            struct VertexOutput {
+                float4 position : SV_Position;
+            };
 
-        ConstantBuffer<Camera> camera : register(b0);
+            cbuffer Camera : register(b0) {
+                Camera_t camera;
+            };
 
-        cbuffer Loose : register(b2) {
-            float a : packoffset(c0);
-            float3 b : packoffset(c1);
-            float c[2] : packoffset(c2);
-            float d : packoffset(c4);
-        };
+            cbuffer Loose : register(b2) {
+                float a : packoffset(c0);
+                float3 b : packoffset(c1);
+                float c[2] : packoffset(c2);
+                float d : packoffset(c4);
+            };
 
-        ConstantBuffer<Push> push : register(b1);
+            cbuffer Push : register(b1) {
+                Push_t push;
+            };
 
-        VertexOutput main() {
-            VertexOutput output = (VertexOutput)0;
-            output.position = mul(float4(camera.model[0] + b, a + c[1] + d + push.weights_1), camera.view);
-            return output;
-        }
-    "#]],
+            VertexOutput main() {
+                VertexOutput output = (VertexOutput)0;
+                output.position = mul(float4(camera.model[0] + b, a + c[1] + d + push.weights_1), camera.view);
+                return output;
+            }
+        "#]],
     );
 }
 
@@ -158,7 +162,29 @@ fn a_uniform_that_is_no_struct_is_the_only_member_of_its_cbuffer() {
     let source = "
         @group(0) @binding(3) var<uniform> turns: array<mat2x2f, 2>;
         @vertex fn main() -> @builtin(position) vec4f { return vec4f(turns[1][0], turns[0][1]); }";
-    expect![].assert_eq(&written("a.wgsl", source, &Target::hlsl().shader_model(ShaderModel::V4_0)));
+    expect![[r#"
+        // -T vs_4_0 -E main
+
+        struct Stored {
+            float2 value_0;
+            float2 value_1;
+        };
+
+        struct VertexOutput {
+            float4 result : SV_Position;
+        };
+
+        cbuffer turns_block : register(b3) {
+            Stored turns[2];
+        };
+
+        VertexOutput main() {
+            VertexOutput output = (VertexOutput)0;
+            output.result = float4(turns[1].value_0, turns[0].value_1);
+            return output;
+        }
+    "#]]
+    .assert_eq(&written("a.wgsl", source, &Target::hlsl().shader_model(ShaderModel::V4_0)));
 }
 
 #[test]

@@ -341,7 +341,13 @@ fn a_source_in_hlsl_keeps_its_semantics_order_and_views() {
 
 #[test]
 fn what_direct3d_lacks_is_refused() {
-    check("a.vert", "void main() { gl_PointSize = 2.0; }", expect![]);
+    check(
+        "a.vert",
+        "void main() { gl_PointSize = 2.0; }",
+        expect![[r#"
+        HLSL cannot set the size of points
+    "#]],
+    );
     check(
         "a.tesc",
         "layout(vertices = 3) out; void main() {}",
