@@ -6,7 +6,8 @@ use divan::Bencher;
 use divan::counter::BytesCount;
 use shadewright::{Language, MemoryFiles, Module, Source, Target};
 
-const SHADERS: &[&str] = &["empty.comp", "lit.vert", "lit.frag", "scan.comp", "disc.mesh", "camera.rgen", "large.comp"];
+const SHADERS: &[&str] =
+    &["empty.comp", "lit.vert", "lit.frag", "scan.comp", "disc.mesh", "camera.rgen", "blur.wgsl", "large.comp"];
 
 fn main() {
     divan::main();

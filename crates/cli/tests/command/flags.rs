@@ -122,3 +122,15 @@ fn clip_space_changes_only_on_request() {
     assert!(text("--clip-depth -1..1").contains(".z * 2.0 - "));
     assert!(text("--clip-depth=0..1").contains(") * 0.5, "));
 }
+
+#[test]
+fn overrides_are_fixed_and_bounds_are_chosen() {
+    let text =
+        "override n = 4u; var<workgroup> a: array<u32, 8>; @compute @workgroup_size(n) fn main() { a[a[0]] = 1; }";
+    let folder = Folder::with(&[("a.wgsl", text)]);
+    let glsl = |flags| String::from_utf8(folder.succeeds(&format!("compile a.wgsl --to glsl -o - {flags}"))).unwrap();
+    assert!(glsl("--override n=16").contains("local_size_x = 16"));
+    assert!(glsl("").contains("min(") && !glsl("--bounds unchecked").contains("min("));
+    folder.fails("check a.wgsl --override m=1", 1, "no override `m`");
+    folder.fails("check a.wgsl --override n", 2, "expected a name and a value");
+}

@@ -80,7 +80,7 @@ impl Lowerer<'_> {
             if stated < needed {
                 let name = self.type_name(member.ty);
                 let error = Diagnostic::error(span, format!("{name} needs an alignment of {needed}, not {stated}"));
-                let error = error.note(self.draw(ty, id)?);
+                let error = self.draw(ty, id)?.lines().fold(error, Diagnostic::note);
                 return self.report(error.fix("align it as its type needs", span, format!("@align({needed})")));
             }
         }
