@@ -423,3 +423,40 @@ fn assert_expands_to_its_result(ty: &str, operation: &str) {
     let actual = module.as_number(module.operands_of(first(&module))[0]);
     assert_eq!(actual, module.constants.as_number(expected), "{operation}");
 }
+
+#[test]
+fn code_whose_results_go_nowhere_is_removed() {
+    let text = "
+        global @g: private f32
+        fn @main(%c: bool) {
+          %unread: ptr<function, f32> = var
+          %read: ptr<function, f32> = var
+          %0: f32 = load @g
+          if %c { store %unread, %0 }
+          %1: f32 = if %c { yield 1f32 } else { yield 2f32 }
+          if %c { store %read, %1 }
+          %2: f32 = load %read
+          store @g, %2
+        }";
+    check(
+        passes::remove_dead_code,
+        text,
+        expect![[r#"
+        global @g: private f32
+
+        fn @main(%c: bool) {
+          %read: ptr<function, f32> = var
+          %0: f32 = if %c {
+            yield 1f32
+          } else {
+            yield 2f32
+          }
+          if %c {
+            store %read, %0
+          }
+          %1: f32 = load %read
+          store @g, %1
+        }
+    "#]],
+    );
+}

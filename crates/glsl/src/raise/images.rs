@@ -2,15 +2,37 @@
 
 use rustc_hash::FxHashMap;
 use shadewright_ir::{
-    Builder, Dim, GlobalId, Image, ImageOperands as With, InstId, Memory, Module, Number, Op, Scalar, Type, TypeKind,
-    Types, Value,
+    Builder, Dim, GlobalId, Image, ImageOperands as With, Inst, InstId, Memory, Module, Number, Op, Scalar, Type,
+    TypeKind, Types, Value,
 };
-use shadewright_passes::TooLarge;
 use shadewright_passes::tools::{
     Outcome, bind_handle_parameters, operands_of, retype_handles, rewrite, set_operand, with_innermost,
 };
+use shadewright_passes::{self as passes, TooLarge};
 
-use super::Aim;
+use super::{Aim, is_from};
+
+/// No image has more levels or samples.
+const MOST_LEVELS: u32 = 32;
+
+/// Spells out WGSL's guarantees. Where a version cannot count an image's levels or samples, those are held below a fixed
+/// number instead: to fetch from one that is not there gives some value, and does no harm.
+pub(super) fn spell_out_guarantees(module: &mut Module, aim: &Aim) -> Result<(), TooLarge> {
+    let first_new = module.insts.next_id();
+    passes::spell_out_guarantees(module)?;
+    let is_lacked = |op| match op {
+        Op::ImageLevels => !is_from(aim.dialect.version, 430, u32::MAX),
+        Op::ImageSamples => !is_from(aim.dialect.version, 450, u32::MAX),
+        _ => false,
+    };
+    for id in module.insts.ids().filter(|&id| id >= first_new) {
+        if is_lacked(module[id].op) {
+            let operands = module.operands.add(&[module.constants.u32(MOST_LEVELS).into()]);
+            module.insts[id] = Inst { op: Op::Let, operands, ..module[id] };
+        }
+    }
+    Ok(())
+}
 
 pub(super) fn suit_uses(module: &mut Module, aim: &Aim) -> Result<(), TooLarge> {
     if !module.globals.iter().any(|global| module.types.as_image(module.types.innermost(global.ty)).is_some()) {

@@ -47,6 +47,11 @@ pub fn raise(module: &mut Module, options: &WriteOptions, blocks: UniformBlocks,
     }
     let aim =
         Aim { dialect: Dialect::new(options.version, false, options.api, entry.stage), is_foreign: is_foreign(module) };
+    // HLSL's compilers drop a resource whose values go nowhere, so its hosts do not bind one.
+    let drops_dead_code = matches!(module.language, Language::Hlsl(_)) && !options.keep_unused;
+    if drops_dead_code && let Err(too_large) = passes::remove_dead_code(module) {
+        return diagnostics.push(too_large.into());
+    }
     if let Err(stop) = run_passes(module, &aim, blocks, diagnostics) {
         stop.report(diagnostics);
     }
@@ -59,7 +64,7 @@ fn run_passes(
     diagnostics: &mut Diagnostics,
 ) -> Result<(), Stop> {
     if aim.is_foreign {
-        passes::spell_out_guarantees(module)?;
+        images::spell_out_guarantees(module, aim)?;
         passes::lower_integer_matrices(module)?;
         passes::separate_block_types(module)?;
         builtins::declare_as_glsl_does(module, aim.dialect.stage)?;

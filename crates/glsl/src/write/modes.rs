@@ -1,6 +1,6 @@
 //! The entry point's modes, as `layout(...) in;` and `layout(...) out;`.
 
-use shadewright_ir::{InstId, Modes, Op, Primitive, Stage, Value};
+use shadewright_ir::{InstId, Modes, Op, Primitive, Stage, Type, Value};
 use shadewright_print::c::Precedence;
 use shadewright_print::{Printer, put};
 
@@ -81,8 +81,12 @@ impl Writer<'_> {
         for (axis, &size) in AXES.iter().zip(self.entry.workgroup_size.iter().flatten()) {
             let default = module.default_value(size).and_then(|size| module.as_u32(size.into()));
             self.add_number(layout, &format!("local_size_{axis}"), default.filter(|&size| size != 1 || *axis == "x"));
-            match size.as_inst().filter(|_| module.as_const(size).is_none()) {
-                Some(id) if module[id].op == Op::SpecConstant => {
+            let mut source = size.as_inst().filter(|_| module.as_const(size).is_none());
+            while let Some(id) = source.filter(|&id| matches!(module[id].op, Op::Let | Op::Convert)) {
+                source = module.operands_of(id)[0].as_inst();
+            }
+            match source {
+                Some(id) if module[id].op == Op::SpecConstant && matches!(module[id].ty, Type::I32 | Type::U32) => {
                     self.add_number(layout, &format!("local_size_{axis}_id"), Some(module[id].immediate))
                 }
                 Some(_) => self.error("GLSL cannot compute a workgroup's size from specialization constants"),

@@ -18,7 +18,6 @@ mod facts;
 mod loops;
 mod memory;
 mod shapes;
-mod sweep;
 mod values;
 
 use shadewright_base::{Diagnostic, Diagnostics, Span, limits};
@@ -28,6 +27,7 @@ use self::blame::Wanted;
 use self::copier::{Copier, Round};
 pub use self::counters::bind_counters;
 use self::shapes::Shapes;
+use crate::dead_code::sweep;
 use crate::functions::{keep_functions, remove_uncalled};
 
 /// Each round but the first follows from a new finding. Real shaders need at most four.
@@ -81,7 +81,7 @@ fn adopt(module: &mut Module, round: Round, shapes: &mut Shapes, diagnostics: &m
             module.globals[id].initializer = first.and_then(|it| shapes.lower_constant(module, it)).map(Into::into);
         }
     }
-    if let Err(too_large) = sweep::sweep(module, &round.followed) {
+    if let Err(too_large) = sweep(module, |variable| round.followed.contains(&variable)) {
         diagnostics.push(too_large.into());
     }
 }

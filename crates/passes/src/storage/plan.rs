@@ -378,7 +378,7 @@ impl Fitter<'_> {
         let is_own =
             self.search.target.majors == Majors::Everywhere && self.module.types.innermost(stored.ty).is_matrix();
         let major = if is_own { self.first_major(stored.layout) } else { None };
-        draft.members.push(Member { ty: stored.ty, offset: None, align: None, major, ..like.clone() });
+        draft.members.push(Member { ty: stored.ty, offset: None, align: None, size: None, major, ..like.clone() });
         draft.places.push(MemberLayout { offset, layout: stored.layout });
         let layout = &self.module.layouts[stored.layout];
         let is_free = offset >= draft.end;

@@ -39,6 +39,16 @@ fn a_uniform_buffer_keeps_its_bytes_in_std140() {
 }
 
 #[test]
+fn the_sizes_of_members_become_padding() {
+    let code = "struct Slot { @size(20) key: f32, @size(28) value: f32 }
+        @group(0) @binding(0) var<uniform> slots: array<Slot, 2>;
+        @fragment fn main() -> @location(0) vec4f {
+            return vec4f(slots[0].key, slots[0].value, slots[1].key, slots[1].value);
+        }";
+    check(&from_wgsl(code, Es300), Es300, &counting(24), [0.0, 5.0, 12.0, 17.0]);
+}
+
+#[test]
 fn a_scalar_layout_is_read_by_parts_or_by_words() {
     let code = |length| {
         format!(
@@ -163,4 +173,21 @@ fn the_oldest_versions_get_signed_integers_and_arrays_by_elements() {
         assert!(output.warnings()[0].message.contains("unsigned"));
         check(output.text().unwrap(), version, &Draw::default(), [9.0, 7.0, 0.0, 1.0]);
     }
+}
+
+#[test]
+fn a_guarded_level_needs_no_count_of_levels() {
+    let code = "@group(0) @binding(0) var map: texture_2d<f32>;
+        @fragment fn main(@builtin(position) at: vec4f) -> @location(0) vec4f {
+            return textureLoad(map, vec2(9, 1), i32(at.w) - 1);
+        }";
+    let draw = Draw { textures: vec![(0, 10.0)], ..Draw::default() };
+    check(&from_wgsl(code, Es300), Es300, &draw, [10.0, 3.0, 1.0, 1.0]);
+}
+
+#[test]
+fn a_signed_override_can_size_a_workgroup() {
+    let code = "@id(3) override side = 8;\n@compute @workgroup_size(side, 2) fn main() {}";
+    let text = translate("test.wgsl", code, Api::Vulkan, &shadewright::Target::glsl());
+    assert!(text.contains("local_size_x = 8, local_size_x_id = 3, local_size_y = 2"), "{text}");
 }
