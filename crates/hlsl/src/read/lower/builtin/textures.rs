@@ -329,7 +329,9 @@ impl Lowering<'_> {
         let (image, count) = (texture.image(), texture.lanes.lanes());
         let lanes =
             self.cast(Operand::value(texture.texel, value), Ty::vector(Base::of(image.texel), count), self.b.span);
-        let four = self.b.swizzle(lanes, (0..4).map(|lane| lane.min(count - 1)).collect());
+        let zeros = (count < 4).then(|| self.b.filled(Type::vector(image.texel, 4 - count), 0));
+        let four =
+            zeros.map_or(lanes, |zeros| self.b.emit(Op::Construct, Type::vector(image.texel, 4), &[lanes, zeros]));
         let operands = [self.b.load(texel.pointer), texel.coordinate, four, texel.layer];
         let with = if image.multisampled { With::SAMPLE } else { With::empty() };
         self.b.push(Op::ImageWrite, Type::VOID, &operands[..3 + with.count()], with.bits());

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use shadewright_base::index::{DefinitionId, DefinitionKind};
 use shadewright_base::{Diagnostic, IdVec, Span, Symbol, define_id, limits};
 use shadewright_front::TokenKind;
+use shadewright_front::flow::Lower;
 use shadewright_front::syntax::{ExprId, Name};
 use shadewright_ir::{Function, FunctionId, Passing};
 
@@ -34,6 +35,8 @@ pub(crate) struct Signature {
     pub(crate) calls: Vec<(SignatureId, Span)>,
     /// Whether its body has been lowered, or waits to be.
     pub(crate) is_defined: bool,
+    /// How many instances of templates, each calling the next, led to it.
+    depth: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -116,7 +119,8 @@ impl Lowering<'_> {
             );
         }
         let parameters = unit.parameters[syntax.parameters].iter().map(|parameter| self.parameter(parameter)).collect();
-        let (scope, (record, definition, function, calls, is_defined)) = (self.names.context.scope, Default::default());
+        let (scope, (record, definition, function, calls, is_defined, depth)) =
+            (self.names.context.scope, Default::default());
         Signature {
             name,
             syntax: id,
@@ -129,6 +133,7 @@ impl Lowering<'_> {
             function,
             calls,
             is_defined,
+            depth,
         }
     }
 
@@ -272,6 +277,17 @@ impl Lowering<'_> {
 
     pub(crate) fn note_call(&mut self, callee: SignatureId, name: Name) -> FunctionId {
         self.refer(name.span, self.functions.signatures[callee].definition);
+        let (signatures, limit) = (&mut self.functions.signatures, limits::INSTANTIATION_DEPTH);
+        if let Some(caller) = self
+            .body
+            .function
+            .filter(|_| !signatures[callee].is_defined && self.names.scopes[signatures[callee].scope].is_instance)
+        {
+            signatures[callee].depth = signatures[caller].depth + 1;
+            if signatures[callee].depth > limit {
+                self.give_up(format!("instances of templates call one another deeper than the limit of {limit}"));
+            }
+        }
         match self.body.function {
             Some(caller) => self.functions.signatures[caller].calls.push((callee, name.span)),
             None => self.functions.setup_calls.push((callee, name.span)),
