@@ -90,7 +90,7 @@ fn split_one(module: &mut Module, id: GlobalId, ty: Type, vertices: Option<Lengt
     let definition = module.types.structs[module.types.as_struct(ty)?].clone();
     let block = module.globals[id].clone();
     let has_own_places = definition.members.iter().any(|it| it.io.builtin.is_some() || it.io.location.is_some());
-    if !definition.is_block && !(has_own_places && block.io.location.is_none()) {
+    if !(definition.is_block || has_own_places && block.io.location.is_none()) {
         return None;
     }
     let first_value = block.initializer.and_then(|value| module.default_value(value));
