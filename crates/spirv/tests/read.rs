@@ -274,6 +274,19 @@ fn errors_name_the_capability_or_the_instruction() {
 }
 
 #[test]
+fn a_pointer_cannot_point_to_itself() {
+    let Some(bytes) = assemble(&module("", "", "%99 = OpTypePointer Private %99", "")) else { return };
+    assert!(read(&bytes).unwrap_err().ends_with("%99 is not a type that has been declared"));
+}
+
+#[test]
+fn an_offset_captures_nothing_without_transform_feedback() {
+    let declarations = "%ptr = OpTypePointer Output %int\n%out = OpVariable %ptr Output";
+    let Some(bytes) = assemble(&module("", "OpDecorate %out Offset 4", declarations, "")) else { return };
+    assert!(read(&bytes).unwrap().starts_with("global @0: output i32\n"));
+}
+
+#[test]
 fn either_byte_order_gives_the_same_module() {
     let Some(bytes) = assemble(&optimized_loop()) else { return };
     let swapped: Vec<u8> = bytes.chunks(4).flat_map(|word| word.iter().rev().copied()).collect();

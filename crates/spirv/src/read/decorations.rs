@@ -43,10 +43,11 @@ pub(super) struct Decorations {
 }
 
 impl Decorations {
-    /// What they say of a stage variable or of its member.
-    pub(super) fn io(&self) -> Outcome<Io> {
+    /// What they say of a stage variable or of its member. Without transform feedback, an offset is only left over from
+    /// a struct's use in a buffer.
+    pub(super) fn io(&self, has_feedback: bool) -> Outcome<Io> {
         let builtin = self.builtin.map(builtin).transpose()?;
-        Ok(Io { builtin, feedback_offset: self.offset, ..self.io })
+        Ok(Io { builtin, feedback_offset: self.offset.filter(|_| has_feedback), ..self.io })
     }
 
     pub(super) fn location(&self) -> Option<u32> {

@@ -18,6 +18,8 @@ pub(super) struct EntryTable<'a> {
     pub(super) workgroup_size: Option<Value>,
     /// Whether rays may be traced with the flags that skip triangles or boxes.
     pub(super) culls_primitives: bool,
+    /// Whether any has transform feedback.
+    pub(super) has_feedback: bool,
 }
 
 impl Reader<'_> {

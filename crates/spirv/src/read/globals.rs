@@ -88,7 +88,7 @@ impl Reader<'_> {
     }
 
     fn stage_variable(&mut self, global: &mut Global, inner: Instruction<'_>, decorations: &Decorations) -> Outcome {
-        global.io = decorations.io()?;
+        global.io = decorations.io(self.entries.has_feedback)?;
         if inner.op != Spv::TypeStruct {
             return Ok(());
         }

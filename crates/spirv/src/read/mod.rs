@@ -34,7 +34,7 @@ use std::cell::Cell;
 
 use shadewright_base::{Diagnostic, Diagnostics, Span, limits};
 use shadewright_ir::{Builder, Language, Module, Stage, verify};
-use spirv::{AddressingModel, Capability, MemoryModel, Op as Spv};
+use spirv::{AddressingModel, Capability, ExecutionMode, MemoryModel, Op as Spv};
 
 use crate::binary::{Binary, Fault, Instruction, Outcome};
 use crate::debug::Spans;
@@ -198,7 +198,10 @@ impl<'a> Reader<'a> {
                 self.builder.module.vulkan_memory_model = memory == MemoryModel::Vulkan as u32;
             }
             Spv::EntryPoint => self.entries.points.push(instruction),
-            Spv::ExecutionMode | Spv::ExecutionModeId => self.entries.modes.push(instruction),
+            Spv::ExecutionMode | Spv::ExecutionModeId => {
+                self.entries.has_feedback |= operands.word(1)? == ExecutionMode::Xfb as u32;
+                self.entries.modes.push(instruction);
+            }
             Spv::String => return self.declare(operands.word(0)?, Slot::Text(instruction.at)),
             Spv::Source => {
                 let [source, version] = operands.first()?;

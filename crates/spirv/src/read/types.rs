@@ -103,6 +103,9 @@ impl<'a> Reader<'a> {
     }
 
     fn declare_pointer(&mut self, id: Word, op: Spv, at: u32) -> Outcome {
+        if op == Spv::TypePointer {
+            self.type_declaration(self.binary.at(at).operands.word(2)?)?;
+        }
         match self.ids.slot(id) {
             Slot::Pointer(reference, earlier) if self.binary.at(earlier).op == Spv::TypeForwardPointer => {
                 ensure!(op == Spv::TypePointer, "%{id} is declared twice");
@@ -155,7 +158,7 @@ impl<'a> Reader<'a> {
             member.flags = decorations.flags - Flags::NON_UNIFORM;
             match role {
                 Some(BlockUse::Buffer) => member.memory = decorations.memory,
-                Some(BlockUse::Stage) => member.io = decorations.io()?,
+                Some(BlockUse::Stage) => member.io = decorations.io(self.entries.has_feedback)?,
                 // glslang repeats a block's qualifiers on the structs in it, which says nothing more. Coherence may.
                 None => member.memory = decorations.memory & (Memory::COHERENT | Memory::VOLATILE),
             }
