@@ -14,7 +14,7 @@ pub enum Language {
     Glsl,
     /// HLSL. Read and written.
     Hlsl,
-    /// WGSL. Not supported yet.
+    /// WGSL.
     Wgsl,
     /// Binary SPIR-V. Read and written.
     SpirV,

@@ -16,8 +16,8 @@
 //!
 //! There is no global state and nothing to initialize, and every type is [`Send`] and [`Sync`].
 //!
-//! The Cargo features `glsl-in`, `glsl-out`, `spv-in`, `spv-out` and `wgsl-in`, all on by default, each add one direction. The
-//! text IR is always there.
+//! The Cargo features `glsl-in`, `glsl-out`, `hlsl-in`, `hlsl-out`, `spv-in`, `spv-out`, `wgsl-in` and `wgsl-out`, all on
+//! by default, each add one direction. The text IR is always there.
 
 #![warn(missing_docs)]
 

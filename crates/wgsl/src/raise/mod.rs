@@ -29,6 +29,10 @@ fn run_passes(module: &mut Module, options: &WriteOptions, diagnostics: &mut Dia
     stages::refuse_what_is_lacking(module, diagnostics);
     Stop::if_refused(diagnostics)?;
     tools::remove_uncalled(module);
+    // As in Direct3D, a resource that only dead code reads then needs no binding.
+    if matches!(module.language, Language::Hlsl(_)) && !options.keep_unused {
+        passes::remove_dead_code(module)?;
+    }
     stages::count_instances_from_base(module, diagnostics);
     passes::prepare_for_vulkan(module, diagnostics)?;
 

@@ -47,7 +47,9 @@ impl Writer<'_> {
             // The shortest digits of the greatest float would be a greater number.
             (Scalar::F32, _) if number.float().abs() == f32::MAX.into() => put!(self, "{:?}", number.float()),
             (scalar, _) if scalar.is_float() => self.digits(number),
-            (Scalar::U32, value @ 0x100_0000..) if value > i32::MAX.into() || value % 0x1_0000 == 0 => {
+            (Scalar::U32, value @ 0x100_0000..)
+                if value > i32::MAX.into() || matches!(value % 0x1_0000, 0 | 0xFFFF) =>
+            {
                 put!(self, "{value:#X}")
             }
             (_, value) => put!(self, "{value}"),

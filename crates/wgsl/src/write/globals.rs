@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright_base::Diagnostic;
-use shadewright_ir::{Flags, FunctionId, Global, GlobalId, InstId, Memory, Module, Op, Space, Type, Value};
+use shadewright_ir::{
+    Flags, FunctionId, Global, GlobalId, InstId, Language, Length, Memory, Module, Op, Space, Type, Value,
+};
 use shadewright_print::c::Expressions;
 use shadewright_print::{Form, Plan, Printer, Statement, put};
 
@@ -90,11 +92,16 @@ impl Writer<'_> {
         idle
     }
 
-    /// What a buffer holds, if its block is only the nameless wrapping that the IR needs.
+    /// What a buffer holds, if its block is only the wrapping that the IR needs.
     pub(super) fn unwrapped(&self, ty: Type) -> Option<Type> {
         let definition = &self.module.types.structs[self.module.types.as_struct(ty)?];
         let [only] = &definition.members[..] else { return None };
-        (self.is_from_wgsl() && definition.is_block && definition.name.is_none()).then_some(only.ty)
+        let is_wrapping = match self.module.language {
+            Language::Wgsl => definition.name.is_none(),
+            Language::Hlsl(_) => matches!(self.module.types.as_array(only.ty), Some((_, Length::Runtime))),
+            _ => false,
+        };
+        (definition.is_block && is_wrapping).then_some(only.ty)
     }
 
     /// Declares all overrides, which the host may set, and the constants that are mentioned.

@@ -60,7 +60,9 @@ fn is_identifier(word: &str) -> bool {
 
 impl<'a> Writer<'a> {
     pub(super) fn text_or(&self, name: Option<Symbol>, otherwise: &'a str) -> &'a str {
-        name.map(|name| &self.module.names[name]).filter(|text| !text.is_empty()).unwrap_or(otherwise)
+        let text = name.map(|name| &self.module.names[name]).filter(|text| !text.is_empty()).unwrap_or(otherwise);
+        // What comes from HLSL has its role before its name.
+        ["in.var.", "out.var.", "type."].iter().find_map(|role| text.strip_prefix(role)).unwrap_or(text)
     }
 
     /// Writes a predeclared name, which a local may be hiding.
@@ -115,7 +117,9 @@ impl<'a> Writer<'a> {
                     .split('(')
                     .next()
                     .unwrap_or_default();
-                let name = self.global_name(name);
+                // HLSL's own entry function is called by one that has taken its name.
+                let is_wrapped = module.entry_points.iter().any(|entry| module.names[entry.name] == *name);
+                let name = self.global_name(&if is_wrapped { format!("{name}_body") } else { name.into() });
                 self.names.functions.insert(id, name);
             }
         }
@@ -126,18 +130,22 @@ impl<'a> Writer<'a> {
         let block = self.module.types.as_struct(global.ty).filter(|_| self.text_or(global.name, "").is_empty());
         let Some(block) = block else { return self.text_or(global.name, "global").into() };
         let name = self.text_or(self.module.types.structs[block].name, "block");
-        let name = name.strip_prefix("type.").unwrap_or(name).trim_start_matches('$');
+        let name = name.trim_start_matches('$');
         let capitals = name.bytes().take_while(u8::is_ascii_uppercase).count();
         let starts_word = capitals > 1 && name[capitals..].starts_with(|next: char| next.is_ascii_lowercase());
         let (head, tail) = name.split_at(if starts_word { capitals - 1 } else { capitals });
-        if head.is_empty() { format!("{name}_data") } else { head.to_ascii_lowercase() + tail }
+        head.to_ascii_lowercase() + tail
     }
 
     pub(super) fn struct_name(&mut self, id: StructId, flavor: Flavor) -> Name {
         if let Some(&known) = self.names.structs.get(&(id, flavor)) {
             return known;
         }
-        let name = self.global_name(self.text_or(self.module.types.structs[id].name, "Struct"));
+        let mut wanted = self.text_or(self.module.types.structs[id].name, "Struct").to_string();
+        if self.page.names.is_global(&wanted) {
+            wanted.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+        }
+        let name = self.global_name(&wanted);
         self.names.undeclared_structs.push((id, flavor));
         *self.names.structs.entry((id, flavor)).or_insert(name)
     }

@@ -280,3 +280,40 @@ fn an_input_array_whose_length_is_fixed_can_be_passed_whole() {
     "#]],
     );
 }
+
+#[test]
+fn hlsl_keeps_the_names_that_its_author_knows() {
+    let text = "cbuffer frame : register(b0) { uint at; };
+        StructuredBuffer<float4> colors : register(t1);
+        Texture2D unread : register(t2);
+        float4 main(float2 uv : TEXCOORD0) : SV_Target { float4 dead = unread.Load(0); return colors[at] * uv.x; }";
+    let source = Source::new("a.hlsl", text).stage(shadewright::Stage::Fragment);
+    expect![[r#"
+        struct Frame {
+            at: u32,
+        }
+
+        struct FragmentInput {
+            @location(0) TEXCOORD0: vec2f,
+        }
+
+        struct FragmentOutput {
+            @location(0) SV_Target0: vec4f,
+        }
+
+        @group(0) @binding(0) var<uniform> frame: Frame;
+        @group(0) @binding(1) var<storage, read> colors: array<vec4f>;
+
+        fn main_body(uv: vec2f) -> vec4f {
+            return colors[frame.at] * uv.x;
+        }
+
+        @fragment
+        fn main(input: FragmentInput) -> FragmentOutput {
+            var output: FragmentOutput;
+            output.SV_Target0 = main_body(input.TEXCOORD0);
+            return output;
+        }
+    "#]]
+    .assert_eq(shadewright::compile(&source, &Target::wgsl()).unwrap().text().unwrap());
+}
