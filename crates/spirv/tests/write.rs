@@ -187,7 +187,7 @@ fn every_builtin_brings_its_capability() {
         ("tese", "input vec3<f32>: tess_coord; input array<f32, 2>: tess_level_inner"),
         ("frag", "input i32: primitive_id layer viewport_index sample_id shading_rate frag_invocation_count"),
         ("frag", "input vec4<f32>: frag_coord; input vec2<f32>: point_coord sample_position"),
-        ("frag", "input bool: front_facing helper_invocation; input array<i32, 1>: sample_mask"),
+        ("frag", "input bool: front_facing helper_invocation fully_covered; input array<i32, 1>: sample_mask"),
         ("frag", "input vec3<f32>: bary_coord bary_coord_no_perspective; input vec2<i32>: frag_size"),
         ("frag", "output f32: frag_depth; output i32: frag_stencil_ref"),
         ("comp", "input vec3<u32>: num_workgroups workgroup_id local_invocation_id global_invocation_id"),

@@ -49,7 +49,6 @@ fn what_is_not_built_is_status_1_and_says_so() {
         "link a.comp -o out",
         "build",
         "lsp",
-        "check a.wgsl",
         "compile a.comp -O",
         "compile a.comp -g --to glsl",
     ] {
