@@ -11,7 +11,8 @@ fn run(module: &mut Module, function: FunctionId, arguments: &[Const]) -> Const 
     let function = module.functions[function].clone();
     let params = function.params.iter().map(|param| Value::from(param.inst));
     let mut values: FxHashMap<Value, Const> = params.zip(arguments.iter().copied()).collect();
-    for id in module.regions[function.body].to_vec() {
+    for position in 0..function.body.len() {
+        let id = module.regions[function.body][position];
         let known = |value: &Value| module.as_const(*value).unwrap_or_else(|| values[value]);
         let (inst, operands) = (module[id], module.operands_of(id).iter().map(known).collect::<Vec<_>>());
         let value = match inst.op {
