@@ -95,3 +95,19 @@ fn pointers_reach_memory_by_address() {
         float4 main() : SV_Target { return root.first.Get().next.Get().value + vk::RawBufferLoad<float>((uint64_t)root.first); }";
     declares(text, HlslOptions::new(), &["PhysicalStorageBuffer64", "Aligned 16", "Aligned 4"]);
 }
+
+#[test]
+fn a_heaps_descriptor_has_its_variables_coherence_and_format() {
+    let text =
+        "[numthreads(1, 1, 1)] void main() { globallycoherent RWTexture2D<unorm float4> t = ResourceDescriptorHeap[0];
+        Buffer<float4> b = ResourceDescriptorHeap[1]; t[0] = b[0]; }";
+    declares(text, HlslOptions::new(), &["Coherent", "2D 0 0 0 2 Unknown"]);
+    assert_eq!(crate::diagnostics_of(text), []);
+}
+
+#[test]
+fn an_index_stays_non_uniform_through_locals_and_calls() {
+    let text = "Texture2D all[]; uint mark(uint i) { return NonUniformResourceIndex(i); } float4 fetch(uint i) { return all[i][0]; }
+        float4 main(uint i : I) : SV_Target { uint kept = mark(i); return fetch(kept + 1); }";
+    declares(text, HlslOptions::new(), &["SampledImageArrayNonUniformIndexing"]);
+}

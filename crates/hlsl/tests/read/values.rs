@@ -168,3 +168,35 @@ fn buffers_pass_through_structs_parameters_and_results() {
         RWStructuredBuffer<int> same(RWStructuredBuffer<int> b) { return b; }";
     computes(top, "Holder h = {same(given), 6}; put(h.get()); InterlockedAdd(h.buffer[6], 2); put(given[6]);", &[6, 8]);
 }
+
+#[test]
+fn an_out_argument_keeps_what_is_not_assigned() {
+    let top =
+        "struct S { int a, b; }; void first(out S s) { s.a = 1; } void maybe(out int x, bool c) { if (c) x = 9; }";
+    computes(top, "S s[1] = {5, 6}; first(s[0]); put(s[0].b); int2 v = 3; maybe(v.y, given[0]); put(v.y);", &[6, 3]);
+}
+
+#[test]
+fn shared_arrays_are_passed_in_place() {
+    let top = "groupshared int all[2]; void set(inout int a[2]) { a[0] = 1; all[1] = 2; }";
+    computes(top, "all[1] = 0; set(all); put(all[0]); put(all[1]);", &[1, 2]);
+}
+
+#[test]
+fn the_pattern_that_spells_out_most_wins() {
+    let top = "template <typename T> struct W {}; template <typename T, typename U> struct P {};
+        template <typename T> struct S { static const int v = 0; }; template <typename T> struct S<W<T> > { static const int v = 1; };
+        template <typename T, typename U> struct S<W<P<T, U> > > { static const int v = 2; };
+        template <typename T> struct S<const T> { static const int v = 3; };
+        template <typename T, int N> int f(vector<T, N>) { return 4; } template <typename T> int f(vector<T, 3>) { return 5; }";
+    computes(
+        top,
+        "put(S<W<P<int, int> > >::v); put(S<const int>::v); put(S<int>::v); put(f(int3(1, 2, 3)));",
+        &[2, 3, 0, 5],
+    );
+}
+
+#[test]
+fn a_choice_of_literals_takes_the_type_beside_it() {
+    computes("", "double one = given[1]; put(one * (given[1] ? 0.1 : 0.2) == 0.1L);", &[1]);
+}

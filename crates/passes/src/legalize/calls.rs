@@ -74,7 +74,8 @@ pub(super) fn is_always_bound(module: &Module, param: &Param, argument: Type) ->
         None | Some(Function | Private) => false,
         Some(Handle) => argument != module[param.inst].ty,
         Some(Workgroup | Uniform | Storage | PushConstant | Physical | ShaderRecord) => {
-            param.passing == Passing::Pointer
+            // A copy of an array or struct would write back what other invocations have changed since.
+            param.passing == Passing::Pointer || module.types.depth(argument.pointee()) > 0
         }
         // The callee may end the shader, or share the place with other invocations.
         Some(_) => true,

@@ -11,6 +11,7 @@ use shadewright_ir::{
 use super::Lowering;
 use super::declare::SignatureId;
 use super::entry::is_in_stage;
+use super::non_uniform::follow_non_uniform_indices;
 use crate::read::words::stage_name;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,18 +45,20 @@ impl Lowering<'_> {
                 Some(self.b.module.functions.push(Function { body, ..Function::new(name, Span::NONE, Type::VOID) }));
         }
         self.retype_task_payloads();
+        follow_non_uniform_indices(self.b.module);
         shadewright_passes::legalize(self.b.module, self.diagnostics);
         if self.diagnostics.has_errors() {
             return;
         }
         self.read_inputs_at_vertices();
         self.bind_counters();
-        self.bind_heaps();
         for index in 0..self.b.module.entry_points.len() {
             let mut point = self.b.module.entry_points[index].clone();
             self.check_reach(&mut point);
             self.b.module.entry_points[index] = point;
         }
+        // Last, since the arrays of a heap share a binding by design.
+        self.bind_heaps();
     }
 
     fn refuse_calls_of_mesh_shaders(&mut self) {

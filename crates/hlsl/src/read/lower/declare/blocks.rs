@@ -9,8 +9,8 @@ use super::bindings::Stated;
 use super::variables::Declared;
 use crate::read::lower::Lowering;
 use crate::read::lower::names::Entity;
-use crate::read::lower::types::{Object, Ty};
-use crate::read::syntax::{Annotation, DeclarationId, DeclarationKind, Register};
+use crate::read::lower::types::{Object, Qualified, Ty};
+use crate::read::syntax::{Annotation, DeclarationId, DeclarationKind, ParameterSyntax, Register};
 use crate::read::words::BufferKind;
 
 define_id!(pub(crate) BlockId);
@@ -124,6 +124,17 @@ impl Lowering<'_> {
                 .for_each(|(index, placed)| self.resources.blocks[id].members[index].offset = Some(placed.offset));
         }
         self.close_block(id);
+    }
+
+    /// An entry point's `uniform` parameter, which is declared as a global would be.
+    pub(crate) fn uniform_parameter(&mut self, name: Name, syntax: &ParameterSyntax, ty: Ty) -> Entity {
+        let (modifiers, major) =
+            (self.unit.types[syntax.ty].modifiers, self.quietly(|this| this.qualified_type(syntax.ty).major));
+        let (qualified, ParameterSyntax { attributes, annotations, .. }) = (Qualified { major, ..ty.into() }, *syntax);
+        self.uniform_variable(
+            &mut Declared { name, qualified, modifiers, attributes, annotations, initializer: None },
+            None,
+        )
     }
 
     /// A global that is neither `static` nor `groupshared`.

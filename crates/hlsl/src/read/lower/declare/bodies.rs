@@ -3,7 +3,7 @@
 use shadewright_base::index::DefinitionKind;
 use shadewright_base::{Id, Symbol};
 use shadewright_front::syntax::{BinaryOp, ExprId, ExprKind};
-use shadewright_ir::{Memory, Op, Param, Passing, Space, Type, Value};
+use shadewright_ir::{Memory, Op, Param, Passing, Region, Space, Type, Value};
 
 use super::{Parameter, SignatureId};
 use crate::read::lower::names::Entity;
@@ -66,10 +66,24 @@ impl Lowering<'_> {
         }
         let (body, flags, result) =
             (self.b.close(open), self.value_flags(result, unit.types[syntax.result].modifiers), self.ir(result));
+        // Shaders count on an `out` argument keeping what the function leaves alone, as it does with DXC.
+        for param in params.iter_mut().filter(|param| param.passing == Passing::Out) {
+            param.passing = if self.is_surely_written(param.inst.into(), body) { Passing::Out } else { Passing::InOut };
+        }
         let function = &mut self.b.module.functions[function];
         (function.params, function.result, function.flags, function.body, function.span) =
             (params, result, flags, body, name.span);
         self.body = Body::default();
+    }
+
+    /// Whether a body stores all of a parameter before it reads it or can return.
+    fn is_surely_written(&self, param: Value, body: Region) -> bool {
+        let module = &*self.b.module;
+        let decisive =
+            module.walk(body).find(|&id| module[id].op == Op::Return || module.operands_of(id).contains(&param));
+        decisive.is_some_and(|id| {
+            module[id].op == Op::Store && module[id].swizzle().is_empty() && module.regions[body].contains(&id)
+        })
     }
 
     pub(crate) fn add_param(&mut self, ty: Type, name: Option<Symbol>, passing: Passing) -> Param {

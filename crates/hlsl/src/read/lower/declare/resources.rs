@@ -24,6 +24,8 @@ pub(crate) struct Resources {
     pub(super) has_push_constants: bool,
     /// The rasterizer-ordered views.
     pub(crate) ordered: Vec<GlobalId>,
+    /// Whether the variable that is being initialized is `globallycoherent`, and so any descriptor taken for it.
+    pub(super) is_coherent: bool,
     counters: Counters,
     /// For each type that is taken from a heap, the array of it and whether it is of samplers.
     heaps: Vec<(Ty, GlobalId, bool)>,
@@ -83,7 +85,6 @@ struct Part {
     ty: Ty,
     attributes: List<Attribute>,
     modifiers: Modifiers,
-    is_normalized: bool,
 }
 
 impl Lowering<'_> {
@@ -95,10 +96,7 @@ impl Lowering<'_> {
         classes: &mut Classes,
     ) -> Entity {
         let Declared { name, qualified, attributes, modifiers, .. } = *declared;
-        let (ty, part) = (
-            qualified.ty,
-            Part { name, ty: qualified.ty, attributes, modifiers, is_normalized: qualified.is_normalized },
-        );
+        let (ty, part) = (qualified.ty, Part { name, ty: qualified.ty, attributes, modifiers });
         if self.is_one_variable(ty) {
             return Entity::Resource(ty, self.add_resource(part, classes).into());
         }
@@ -220,8 +218,7 @@ impl Lowering<'_> {
 
     fn format(&mut self, texture: Texture, part: Part) -> Option<Format> {
         let Some((text, span)) = self.attribute_string(part.attributes, "vk::image_format") else {
-            // Nothing says how many bits a normalized texel has.
-            return texture.inferred_format().filter(|_| !part.is_normalized);
+            return texture.inferred_format();
         };
         let text = Some(self.text(text).to_ascii_lowercase()).filter(|text| text != "unknown")?;
         let is_it = |format: &&Format| format.name().replace("f_", "").replace('_', "") == text;
@@ -254,15 +251,17 @@ impl Lowering<'_> {
 
     /// A descriptor of a heap. Each type that is taken from one is an array of its own, at the heap's binding.
     pub(crate) fn heap_descriptor(&mut self, ty: Ty, of_samplers: bool, index: Value) -> Operand {
-        let known = self.resources.heaps.iter().find(|heap| heap.0 == ty).map(|heap| heap.1);
+        let is_coherent = self.resources.is_coherent;
+        let suits = |id: GlobalId| self.b.module.globals[id].memory.contains(Memory::COHERENT) == is_coherent;
+        let known = self.resources.heaps.iter().find(|heap| heap.0 == ty && suits(heap.1)).map(|heap| heap.1);
         let array = known.unwrap_or_else(|| {
             let name = Name {
                 symbol: self.intern(if of_samplers { "SamplerDescriptorHeap" } else { "ResourceDescriptorHeap" }),
                 span: self.b.span,
             };
             let array = self.array_of(ty, None, name.span);
-            let part =
-                Part { name, ty: array, attributes: List::EMPTY, modifiers: Modifiers::empty(), is_normalized: false };
+            let modifiers = if is_coherent { Modifiers::GLOBALLYCOHERENT } else { Modifiers::empty() };
+            let part = Part { name, ty: array, attributes: List::EMPTY, modifiers };
             let id = self.add_resource(part, &mut Classes::new());
             self.resources.heaps.push((ty, id, of_samplers));
             id

@@ -65,7 +65,9 @@ impl Lowering<'_> {
             }
             return None;
         };
+        self.resources.is_coherent = declared.modifiers.contains(Modifiers::GLOBALLYCOHERENT);
         let operand = self.initializer(id, declared.qualified.ty);
+        self.resources.is_coherent = false;
         let is_open = self.types.array(declared.qualified.ty).is_some_and(|array| array.length.is_none());
         if is_open || operand.ty == Ty::Error && declared.qualified.is_const {
             declared.qualified.ty = operand.ty;

@@ -20,6 +20,7 @@ pub(super) enum Use {
         input: Option<NodeId>,
         output: Option<NodeId>,
     },
+    Uniform(Entity, Name),
     /// An array with so many vertices.
     Vertices(NodeId, u32),
     Stream(Ty, u32, NodeId),
@@ -108,6 +109,9 @@ impl Lowering<'_> {
             };
             let used = match interface.point.stage {
                 _ if item.ty == Ty::Error => Some(Use::Bound(Entity::Error)),
+                _ if item.modifiers.contains(Modifiers::UNIFORM) => {
+                    Some(Use::Uniform(self.uniform_parameter(name, written, item.ty), name))
+                }
                 stage if stage.is_ray_tracing() => self.handed(stage, item),
                 Stage::Mesh if item.modifiers.intersects(Modifiers::MESH_OUTPUTS | Modifiers::PAYLOAD) => {
                     Some(Use::Bound(self.mesh_parameter(interface, item).unwrap_or(Entity::Error)))

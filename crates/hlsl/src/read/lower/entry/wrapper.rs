@@ -91,6 +91,10 @@ impl Lowering<'_> {
                     continue;
                 }
                 Use::Handed(global) => (Some(self.b.load(global.into())), None),
+                Use::Uniform(entity, name) => {
+                    let operand = self.entity_operand(entity, name);
+                    (Some(self.read(operand)), None)
+                }
                 Use::Stream(_, number, _) => (Some(self.b.u32(number)), None),
                 Use::Plain { input, output } => (input.map(|node| self.read_io(node, None)), output),
                 Use::Vertices(node, count) => {

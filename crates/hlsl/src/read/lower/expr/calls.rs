@@ -104,7 +104,7 @@ impl Lowering<'_> {
         match (ty, self.types.object(ty), &self.unit.tree.expr_lists[arguments]) {
             (_, Some(Object::Query(_)), []) => Operand { ty, at: At::Resource(self.new_query(None)) },
             (Ty::Num(_), _, &[_]) if !is_alias => self.construct(ty, arguments, span),
-            (Ty::Num(_) | Ty::Enum(_) | Ty::Struct(_), _, &[only]) | (_, Some(Object::Pointer(..)), &[only]) => {
+            (Ty::Num(_) | Ty::Enum(_) | Ty::Struct(_) | Ty::Object(_), _, &[only]) => {
                 let operand = self.operand(only);
                 self.cast_operand(operand, ty, span)
             }
@@ -231,7 +231,7 @@ impl Lowering<'_> {
             match object.or_else(|| self.this()) {
                 Some(object @ Operand { ty: Ty::Struct(own), .. }) if self.types.derives(own, record) => {
                     let object = self.upcast(object, record);
-                    operands.push(self.receiver(object));
+                    operands.push(self.receiver(Arg { operand: object, span }, &mut copies));
                 }
                 _ => return self.fail(name.span, format!("the method `{}` needs an object", self.text(name.symbol))),
             }
@@ -239,7 +239,7 @@ impl Lowering<'_> {
         for position in 0..count {
             let parameter = self.functions.signatures[id].parameters[position];
             let argument = arguments.get(position).copied().or_else(|| {
-                let default = parameter.default?;
+                let default = parameter.default.filter(|_| self.may_go_on())?;
                 Some(Arg { operand: self.within(scope, |this| this.initializer(default, parameter.ty)), span })
             });
             operands.push(argument.map_or(self.error, |argument| self.pass(argument, parameter, &mut copies)));
@@ -257,14 +257,19 @@ impl Lowering<'_> {
         Operand::value(result, call.into())
     }
 
-    /// The pointer that a method's `this` is. What cannot be written is copied.
-    fn receiver(&mut self, object: Operand) -> Value {
-        let is_writable = matches!(object.at, At::Place(Place { is_const: false, .. }));
-        if is_writable && let Some(pointer) = self.pointer_to(object) {
+    /// The pointer that a method's `this` is. What is not in memory that may be written is copied.
+    fn receiver(&mut self, object: Arg, copies: &mut Copies) -> Value {
+        let place =
+            if let At::Place(place @ Place { is_const: false, .. }) = object.operand.at { Some(place) } else { None };
+        if place.is_some()
+            && let Some(pointer) = self.pointer_to(object.operand)
+        {
             return pointer;
         }
-        let (value, ty) = (self.read(object), self.ir(object.ty));
-        self.b.variable(ty, Some(value)).into()
+        let (value, ty) = (self.read(object.operand), self.ir(object.operand.ty));
+        let pointer = self.b.variable(ty, Some(value)).into();
+        copies.extend(place.map(|place| (self.variable(object.operand.ty, pointer, false), object, place)));
+        pointer
     }
 
     fn pass(&mut self, mut argument: Arg, parameter: Parameter, copies: &mut Copies) -> Value {
@@ -290,8 +295,11 @@ impl Lowering<'_> {
         {
             return pointer;
         }
-        let first =
-            (parameter.passing == Passing::InOut).then(|| self.coerce(argument.operand, parameter.ty, argument.span));
+        let has_value = self.conversion_cost(argument.operand.ty, parameter.ty).is_some();
+        let first = match parameter.passing {
+            Passing::InOut => Some(self.coerce(argument.operand, parameter.ty, argument.span)),
+            _ => has_value.then(|| self.cast(argument.operand, parameter.ty, argument.span)),
+        };
         let pointer = self.b.variable(ty, first).into();
         let variable = self.variable(parameter.ty, pointer, false);
         copies.extend(place.map(|place| (variable, argument, place)));

@@ -137,7 +137,9 @@ impl Lowering<'_> {
                 let base = match common_base(one.base, other.base) {
                     base if is_constant => base,
                     Base::LiteralInt => self.literal_width(arms[0].operand).max(self.literal_width(arms[1].operand)),
-                    Base::LiteralFloat => hint.filter(|&hint| hint == Base::F64).unwrap_or(Base::F32),
+                    Base::LiteralFloat => {
+                        hint.filter(|hint| hint.is_float() && !hint.is_literal()).unwrap_or(Base::F32)
+                    }
                     base => base,
                 };
                 // A negative literal beside one that needs all 32 bits.

@@ -31,9 +31,9 @@ fn matrix_lanes(text: &str, rows: u8, columns: u8) -> Result<Lanes, &'static str
     let (names, is_zero_based) =
         (text.strip_prefix('_').ok_or("elements are named like `_m00` or `_11`")?, text.starts_with("_m"));
     let lane = |name: &str| {
-        let (row, column) = match name.as_bytes() {
-            &[b'm', row @ b'0'..=b'9', column @ b'0'..=b'9'] if is_zero_based => (row - b'0', column - b'0'),
-            &[row @ b'1'..=b'9', column @ b'1'..=b'9'] if !is_zero_based => (row - b'1', column - b'1'),
+        let (row, column) = match *name.as_bytes() {
+            [b'm', row @ b'0'..=b'9', column @ b'0'..=b'9'] if is_zero_based => (row - b'0', column - b'0'),
+            [row @ b'1'..=b'9', column @ b'1'..=b'9'] if !is_zero_based => (row - b'1', column - b'1'),
             _ => return Err("its elements are named either from `_m00` or from `_11`"),
         };
         if row < rows && column < columns {

@@ -154,7 +154,7 @@ impl Lowering<'_> {
     }
 
     #[inline]
-    fn entity_operand(&mut self, entity: Entity, name: Name) -> Operand {
+    pub(super) fn entity_operand(&mut self, entity: Entity, name: Name) -> Operand {
         self.b.span = name.span;
         match entity {
             Entity::Value(ty, value) => Operand::value(ty, value),

@@ -127,7 +127,7 @@ impl Lowering<'_> {
                     self.short_circuit(op, first, right, span)
                 }
                 _ => {
-                    let second = Arg { operand: self.operand(right), span: exprs[right].span };
+                    let second = Arg { operand: self.operand_for(right, left.ty), span: exprs[right].span };
                     self.binary(op, first, second, span)
                 }
             };

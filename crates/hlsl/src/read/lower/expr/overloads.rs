@@ -8,7 +8,7 @@ use crate::read::lower::Lowering;
 use crate::read::lower::declare::{OverloadSetId, SignatureId};
 use crate::read::lower::names::{Entity, ScopeId};
 use crate::read::lower::types::Ty;
-use crate::read::syntax::{Segment, TypeBase};
+use crate::read::syntax::{Argument, Segment};
 use crate::read::words::Modifiers;
 
 pub(super) type Sets = SmallVec<[OverloadSetId; 2]>;
@@ -68,18 +68,12 @@ impl Lowering<'_> {
         })
     }
 
-    /// Of two that cost the same, a plain function beats a template, and a template whose parameters say more beats one
-    /// whose parameters are bare names.
+    /// Of two that cost the same, a plain function beats a template, and a template beats one that spells out less.
     fn generality(&self, id: SignatureId, is_template: bool) -> usize {
-        let (unit, syntax) = (self.unit, self.functions.signatures[id].syntax);
-        let is_bare = |ty| {
-            matches!(unit.types[ty].base, TypeBase::Path(path) if unit.last(path).arguments.is_none()
-            && self.names.table.contains_key(&(self.functions.signatures[id].scope, unit.last(path).name.symbol)))
-        };
-        let bare = unit.parameters[unit.functions[syntax].parameters]
-            .iter()
-            .filter(|it| it.sizes.is_empty() && is_bare(it.ty));
-        if is_template { 1 + bare.count() } else { 0 }
+        let (unit, signature) = (self.unit, &self.functions.signatures[id]);
+        let parameters = unit.parameters[unit.functions[signature.syntax].parameters].iter();
+        let detail = parameters.map(|it| it.sizes.len() + self.detail(Argument::Type(it.ty), signature.scope));
+        if is_template { usize::MAX - detail.sum::<usize>() } else { 0 }
     }
 
     pub(super) fn best_overload(

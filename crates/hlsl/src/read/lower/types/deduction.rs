@@ -2,17 +2,19 @@
 //!
 //! Matching only proposes arguments. They are then put in, and what comes out is checked, so a loose match is harmless.
 
+use std::cmp::Reverse;
+
 use shadewright_base::{List, Span, Symbol};
 use shadewright_front::syntax::{ExprId, ExprKind};
 use smallvec::{SmallVec, smallvec};
 
 use super::templates::{Arguments, Given, Pattern, TemplateId};
-use super::{Object, Ty};
+use super::{Object, Qualified, Ty};
 use crate::read::lower::Lowering;
 use crate::read::lower::declare::SignatureId;
 use crate::read::lower::names::ScopeId;
 use crate::read::syntax::{Argument, DeclarationKind, FunctionSyntaxId, TypeBase, TypeId};
-use crate::read::words::BufferKind;
+use crate::read::words::{BufferKind, Modifiers};
 
 /// The arguments that are known so far.
 struct Deduced {
@@ -37,7 +39,8 @@ impl Lowering<'_> {
     fn match_argument(&self, deduced: &mut Deduced, syntax: Argument, actual: Given) {
         match (syntax, actual) {
             (Argument::Type(id), Given::Type(actual)) => {
-                self.match_type(deduced, id, self.unit.types[id].sizes, actual.ty)
+                let is_const = actual.is_const && !self.unit.types[id].modifiers.contains(Modifiers::CONST);
+                self.match_type(deduced, id, self.unit.types[id].sizes, actual.ty, is_const);
             }
             (Argument::Value(id), _) if let ExprKind::Name(name) = self.unit.tree.exprs[id].kind => {
                 self.propose(deduced, name, actual)
@@ -46,7 +49,14 @@ impl Lowering<'_> {
         }
     }
 
-    fn match_type(&self, deduced: &mut Deduced, syntax: TypeId, sizes: List<Option<ExprId>>, mut actual: Ty) {
+    fn match_type(
+        &self,
+        deduced: &mut Deduced,
+        syntax: TypeId,
+        sizes: List<Option<ExprId>>,
+        mut actual: Ty,
+        is_const: bool,
+    ) {
         for size in &self.unit.sizes[sizes] {
             let Some(array) = self.types.array(actual) else { return };
             if let (Some(size), Some(length)) = (size, array.length) {
@@ -58,7 +68,7 @@ impl Lowering<'_> {
         let last = self.unit.last(path);
         let Some(arguments) = last.arguments else {
             return if !path.is_qualified() {
-                self.propose(deduced, last.name.symbol, Given::Type(actual.concrete().into()))
+                self.propose(deduced, last.name.symbol, Given::Type(Qualified { is_const, ..actual.concrete().into() }))
             };
         };
         if let Some(Object::Buffer(BufferKind::Constant, element)) = self.types.object(actual)
@@ -91,23 +101,42 @@ impl Lowering<'_> {
         })
     }
 
-    /// The specialization for these arguments. Of several, it is the one that leaves the fewest parameters open.
+    /// The specialization for these arguments. Of several, it is the one that spells out the most, and then the one that
+    /// leaves the fewest parameters open.
     pub(super) fn specialization(
         &mut self,
         id: TemplateId,
         arguments: &Arguments,
         span: Span,
     ) -> Option<(Pattern, ScopeId)> {
-        let count = self.templates.all[id].specializations.len();
-        let mut fitting: SmallVec<[_; 2]> =
-            (0..count).filter_map(|position| self.fit(id, position, arguments)).collect();
-        fitting.sort_by_key(|(pattern, _)| pattern.parameters.len());
-        if let [(first, _), (second, _), ..] = fitting[..]
-            && first.parameters.len() == second.parameters.len()
-        {
+        let mut fitting = SmallVec::<[_; 2]>::new();
+        for position in 0..self.templates.all[id].specializations.len() {
+            let Some((pattern, scope)) = self.fit(id, position, arguments) else { continue };
+            let stated = self.templates.all[id].specializations[position].1.arguments.unwrap_or(List::EMPTY);
+            let detail: usize = self.unit.arguments[stated].iter().map(|&argument| self.detail(argument, scope)).sum();
+            fitting.push(((Reverse(detail), pattern.parameters.len()), pattern, scope));
+        }
+        fitting.sort_by_key(|fit| fit.0);
+        if matches!(fitting[..], [first, second, ..] if first.0 == second.0) {
             self.fail(span, "more than one specialization fits these arguments");
         }
-        fitting.first().copied()
+        fitting.first().map(|&(_, pattern, scope)| (pattern, scope))
+    }
+
+    /// How much a pattern spells out, beyond the parameters that `scope` binds.
+    pub(crate) fn detail(&self, syntax: Argument, scope: ScopeId) -> usize {
+        let (unit, is_fixed) = (self.unit, |name| !self.names.table.contains_key(&(scope, name)));
+        let ty = match syntax {
+            Argument::Type(id) => unit.types[id],
+            Argument::Value(id) => {
+                return usize::from(!matches!(unit.tree.exprs[id].kind, ExprKind::Name(name) if !is_fixed(name)));
+            }
+        };
+        let TypeBase::Path(path) = ty.base else { return 1 };
+        let (last, own) = (unit.last(path), ty.sizes.len() + usize::from(ty.modifiers.contains(Modifiers::CONST)));
+        let inner =
+            unit.arguments[last.arguments.unwrap_or(List::EMPTY)].iter().map(|&inner| self.detail(inner, scope));
+        own + usize::from(is_fixed(last.name.symbol)) + inner.sum::<usize>()
     }
 
     pub(super) fn declare_function_template(&mut self, pattern: Pattern, syntax: FunctionSyntaxId) {
@@ -192,10 +221,12 @@ impl Lowering<'_> {
         for is_literal in [false, true] {
             let pairs = unit.parameters[unit.functions[syntax].parameters].iter().zip(types);
             for (parameter, &ty) in pairs.filter(|(_, ty)| (ty.concrete() != **ty) == is_literal) {
-                self.match_type(&mut deduced, parameter.ty, parameter.sizes, ty.concrete());
+                self.match_type(&mut deduced, parameter.ty, parameter.sizes, ty.concrete(), false);
             }
         }
-        result.into_iter().for_each(|ty| self.match_type(&mut deduced, unit.functions[syntax].result, List::EMPTY, ty));
+        result
+            .into_iter()
+            .for_each(|ty| self.match_type(&mut deduced, unit.functions[syntax].result, List::EMPTY, ty, false));
         let (scope, arguments) = self.quietly(|this| this.bind_arguments(pattern, defaults, &deduced.given, span))?;
         let key = (id, arguments.iter().map(|given| given.key()).collect());
         if let Some(&known) = self.templates.signatures.get(&key) {

@@ -48,6 +48,8 @@ pub(crate) struct Texture {
     /// The scalars of `texel`, as a vector.
     pub(crate) lanes: Num,
     pub(crate) samples: u32,
+    /// Whether the texels are `unorm` or `snorm`, which does not say how many bits they have.
+    is_normalized: bool,
 }
 
 impl Texture {
@@ -67,7 +69,7 @@ impl Texture {
     pub(crate) fn inferred_format(self) -> Option<Format> {
         use Format::*;
         let formats = match self.lanes.base.scalar() {
-            _ if self.kind.access == Access::Read => return None,
+            _ if self.kind.access == Access::Read || self.is_normalized => return None,
             _ if matches!(self.lanes.base, Base::F16 | Base::Half | Base::MinFloat) => [R16f, Rg16f, Rgba16f],
             _ if matches!(self.lanes.base, Base::I16 | Base::MinInt) => [R16i, Rg16i, Rgba16i],
             _ if matches!(self.lanes.base, Base::U16 | Base::MinUint) => [R16ui, Rg16ui, Rgba16ui],
@@ -98,13 +100,10 @@ impl Lowering<'_> {
                 return self.shaped(word == TypeWord::Matrix, given, span);
             }
             (TypeWord::RayDesc | TypeWord::TriangleAttributes, []) => return Some(self.builtin_record(word).into()),
-            (TypeWord::Texture(kind), []) => self.texture(kind, float4, 0, span)?,
-            (TypeWord::Texture(kind), &[Type(texel)]) => {
-                let object = self.texture(kind, texel.ty, 0, span)?;
-                return Some(Qualified { is_normalized: texel.is_normalized, ..self.types.add_object(object).into() });
-            }
+            (TypeWord::Texture(kind), []) => self.texture(kind, float4.into(), 0, span)?,
+            (TypeWord::Texture(kind), &[Type(texel)]) => self.texture(kind, texel, 0, span)?,
             (TypeWord::Texture(kind), &[Type(texel), Number(samples)]) if kind.multisampled => {
-                self.texture(kind, texel.ty, samples as u32, span)?
+                self.texture(kind, texel, samples as u32, span)?
             }
             (TypeWord::Buffer(kind @ BufferKind::Bytes(_)), []) => Object::Buffer(kind, Ty::UINT),
             (TypeWord::Buffer(kind), &[Type(element)]) if !matches!(kind, BufferKind::Bytes(_)) => {
@@ -193,7 +192,8 @@ impl Lowering<'_> {
         (ty != Ty::Error).then_some(ty)
     }
 
-    fn texture(&mut self, kind: TextureKind, texel: Ty, samples: u32, span: Span) -> Option<Object> {
+    fn texture(&mut self, kind: TextureKind, texel: Qualified, samples: u32, span: Span) -> Option<Object> {
+        let Qualified { ty: texel, is_normalized, .. } = texel;
         let (mut first, count) = (texel, self.types.facts(texel).components);
         while let (Ty::Struct(id), Dim::Buffer) = (first, kind.dim) {
             first = self.types.records[id].fields.first().map_or(Ty::Void, |field| field.ty);
@@ -206,6 +206,7 @@ impl Lowering<'_> {
                     texel,
                     lanes: Ty::vector(num.base, count as u32).num()?,
                     samples,
+                    is_normalized,
                 }))
             }
             _ => self.refuse(span, format!("a texel is a scalar or a vector, not `{}`", self.type_name(texel))),

@@ -14,7 +14,7 @@ use crate::read::lower::declare::SignatureId;
 use crate::read::lower::expr::Meaning;
 use crate::read::lower::names::{Entity, ScopeId};
 use crate::read::syntax::{Argument, DeclarationId, DeclarationKind, Path, Segment, TemplateParameter, TypeBase};
-use crate::read::words::BufferKind;
+use crate::read::words::{BufferKind, Modifiers};
 
 define_id!(pub(crate) TemplateId);
 
@@ -27,16 +27,16 @@ pub(crate) enum Given {
 
 impl Given {
     /// What tells two instances apart.
-    pub(super) fn key(self) -> Result<Ty, i64> {
+    pub(super) fn key(self) -> Result<(Ty, bool), i64> {
         match self {
-            Self::Type(qualified) => Ok(qualified.ty),
+            Self::Type(qualified) => Ok((qualified.ty, qualified.is_const)),
             Self::Number(number) => Err(number),
         }
     }
 }
 
 pub(crate) type Arguments = SmallVec<[Given; 4]>;
-type Key = (TemplateId, Vec<Result<Ty, i64>>);
+type Key = (TemplateId, Vec<Result<(Ty, bool), i64>>);
 
 /// A declaration with parameters: a template, a specialization of one, or a member that is defined outside one.
 #[derive(Clone, Copy, Debug)]
@@ -62,6 +62,8 @@ pub(super) struct Template {
 pub(crate) struct Templates {
     pub(super) all: IdVec<TemplateId, Template>,
     instances: FxHashMap<Key, Entity>,
+    /// The specializations that leave no parameter open.
+    exact: FxHashMap<Key, (Pattern, ScopeId)>,
     pub(super) signatures: FxHashMap<Key, SignatureId>,
     /// How many times arguments have been bound.
     work: usize,
@@ -97,6 +99,21 @@ impl Lowering<'_> {
             None => self.names.table.get(&(scope, last.name.symbol)),
         };
         match (earlier.map(|binding| binding.entity), last.arguments) {
+            (Some(Entity::Template(id)), Some(_)) if parameters.is_empty() => {
+                let (Some((_, given)), Some((scope, _))) =
+                    (self.completed(id, last), self.bind_arguments(pattern, pattern, &[], span))
+                else {
+                    return;
+                };
+                let key = (id, given.iter().map(|given| given.key()).collect());
+                if self.templates.instances.contains_key(&key) {
+                    self.fail(
+                        last.name.span,
+                        format!("`{}` is specialized after its first use", self.text(last.name.symbol)),
+                    );
+                }
+                self.templates.exact.insert(key, (pattern, scope));
+            }
             (Some(Entity::Template(id)), Some(_)) => self.templates.all[id].specializations.push((pattern, last)),
             (_, Some(_)) => {
                 _ = self.fail(last.name.span, format!("`{}` is not a template", self.text(last.name.symbol)))
@@ -168,7 +185,17 @@ impl Lowering<'_> {
 
     fn template_argument(&mut self, argument: Argument) -> Option<Given> {
         match self.unevaluated(|this| this.argument_meaning(argument)) {
-            Meaning::Type(qualified) => (qualified.ty != Ty::Error).then_some(Given::Type(qualified)),
+            Meaning::Type(qualified) => {
+                if let Argument::Type(id) = argument
+                    && self.unit.types[id].modifiers.intersects(Modifiers::ROW_MAJOR | Modifiers::COLUMN_MAJOR)
+                {
+                    self.warn(
+                        self.unit.types[id].span,
+                        "a matrix's order is ignored here: state it on a member of a struct",
+                    );
+                }
+                (qualified.ty != Ty::Error).then_some(Given::Type(Qualified { major: None, ..qualified }))
+            }
             Meaning::Operand(operand, span) => {
                 Some(Given::Number(self.as_integer(operand, "a template's argument", span)?))
             }
@@ -263,7 +290,9 @@ impl Lowering<'_> {
             return Some(known);
         }
         let primary = self.templates.all[id].primary;
-        let (pattern, scope) = self.specialization(id, &arguments, segment.name.span).unwrap_or((primary, scope));
+        let exact = self.templates.exact.get(&key).copied();
+        let (pattern, scope) =
+            exact.or_else(|| self.specialization(id, &arguments, segment.name.span)).unwrap_or((primary, scope));
         let (unit, name) = (self.unit, self.templates.all[id].name);
         let DeclarationKind::Variables(ty, declarators) = unit.declarations[pattern.declaration].kind else {
             return self.within(scope, |this| this.declared_entity(pattern, name));
