@@ -46,6 +46,11 @@ fn of_entry_points() {
     reports("float4 main(float a : A, float b : $A0) : SV_Target { return 0; }", "used twice");
     reports("float4 main(uint id : $SV_VertexID) : SV_Target { return 0; }", "not an input of pixel shaders");
     reports("float4 main(float4 p : P) : SV_Position { return $ddx(p); }", "needs derivatives");
+    let mesh = r#"struct V { float4 p : SV_Position; void set() { p = 1; } }; [outputtopology("point")] [numthreads(1, 1, 1)]"#;
+    reports(
+        &format!("{mesh} void main(out vertices V v[1], out indices uint i[1]) {{ $v[0].set(); }}"),
+        "cannot read its outputs",
+    );
     reports(r#"[shader("compute")] void $main() {}"#, "`[numthreads]`");
 }
 

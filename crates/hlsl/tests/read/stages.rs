@@ -77,11 +77,11 @@ fn a_geometry_shader_appends_through_any_function() {
 
 #[test]
 fn mesh_and_amplification_shaders() {
-    let text = r#"struct Load { uint first; }; groupshared Load load; struct V { float4 p : SV_Position; void set() { p = 7; } }; struct P { bool hidden : SV_CullPrimitive; float c : C; };
+    let text = r#"struct Load { uint first; }; groupshared Load load; struct V { float4 p : SV_Position; }; struct P { bool hidden : SV_CullPrimitive; float c : C; };
         [shader("amplification")] [numthreads(1, 1, 1)] void amplify() { load.first = 1; DispatchMesh(1, 1, 1, load); }
         [shader("mesh")] [outputtopology("line")] [numthreads(2, 1, 1)]
         void mesh(in payload Load given, out vertices V v[2], out indices uint2 lines[1], out primitives P p[1], uint id : SV_GroupIndex) {
-            SetMeshOutputCounts(2, 1); v[id].set(); v[id].p.xy = given.first; lines[0] = uint2(0, 1); p[0] = (P)0;
+            SetMeshOutputCounts(2, 1); v[id].p.xy = given.first; lines[0] = uint2(0, 1); p[0] = (P)0;
         }"#;
     has(
         text,

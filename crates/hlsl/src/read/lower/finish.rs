@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use shadewright_base::{Diagnostic, IdVec, Span};
 use shadewright_ir::eval::Fault;
 use shadewright_ir::{
-    EntryPoint, Function, FunctionId, GlobalId, ImageOperands, InstId, Modes, Op, Space, Stages, Type,
+    EntryPoint, Function, FunctionId, GlobalId, ImageOperands, InstId, Modes, Op, Space, Stage, Stages, Type,
 };
 
 use super::Lowering;
@@ -148,6 +148,12 @@ impl Lowering<'_> {
                     && !inst.image_operands().intersects(ImageOperands::LOD | ImageOperands::GRADIENT);
                 match inst.op {
                     Op::Call if functions.insert(inst.callee()) => waiting.push(inst.callee()),
+                    Op::Load
+                        if stage == Stage::Mesh
+                            && module.type_of(module.operands_of(id)[0]).space() == Some(Space::Output) =>
+                    {
+                        self.diagnostics.error(module.origins[id].span, "a mesh shader cannot read its outputs");
+                    }
                     Op::QuadBroadcast | Op::QuadSwap => quad = Some(id),
                     _ if is_implicit || stages == Stages::WITH_DERIVATIVES => {
                         derivative = Option::or(derivative, Some(id))
