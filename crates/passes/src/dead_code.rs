@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use shadewright_base::IdVec;
-use shadewright_ir::{Effect, Event, InstId, Module, Op, Space, Walker};
+use shadewright_ir::{Effect, Event, InstId, Memory, Module, Op, Space, Walker};
 
 use crate::rewrite::{Outcome, TooLarge, rewrite};
 
@@ -11,11 +11,13 @@ pub fn remove_dead_code(module: &mut Module) -> Result<(), TooLarge> {
     sweep(module, |_| true)
 }
 
-/// Whether an instruction stays even if nothing uses it. Memory that others can write may be volatile.
-fn has_effect(module: &Module, id: InstId) -> bool {
+/// Whether an instruction stays even if nothing uses it.
+fn has_effect(module: &Module, id: InstId, has_volatile: bool) -> bool {
     let space = || module.type_of(module.operands_of(id)[0]).space();
     match module[id].op {
         Op::If | Op::Yield | Op::Var => false,
+        Op::Load | Op::ImageRead if !has_volatile => false,
+        Op::ImageRead => true,
         Op::Load => matches!(space(), Some(Space::Storage | Space::Physical | Space::Workgroup)),
         op if (Op::Ddx..=Op::FwidthCoarse).contains(&op) || matches!(op, Op::Sample | Op::ImageLod) => false,
         op => !matches!(op.effect(), Effect::Pure | Effect::Refers | Effect::Reads),
@@ -27,6 +29,14 @@ pub(crate) fn sweep(module: &mut Module, is_disposable: impl Fn(InstId) -> bool)
     // What lives if a variable or a construct does: the stores to the one, and the yields of the other.
     let mut followers = FxHashMap::<InstId, Vec<InstId>>::default();
     let (mut pending, mut owners, mut open) = (Vec::new(), IdVec::filled(None, module.insts.len()), Vec::new());
+    let members = module.types.structs.iter().flat_map(|it| &it.members).map(|member| member.memory);
+    let mut memories = module
+        .globals
+        .iter()
+        .map(|it| it.memory)
+        .chain(module.types.references.iter().map(|it| it.memory))
+        .chain(members);
+    let has_volatile = memories.any(|memory| memory.contains(Memory::VOLATILE));
     let mut walker = Walker::default();
     for function in module.functions.iter() {
         walker.restart(function.body);
@@ -46,7 +56,9 @@ pub(crate) fn sweep(module: &mut Module, is_disposable: impl Fn(InstId) -> bool)
                     };
                     match leader {
                         Some(leader) => followers.entry(leader).or_default().push(id),
-                        None if has_effect(module, id) || module[id].op == Op::Var && !is_disposable(id) => {
+                        None if has_effect(module, id, has_volatile)
+                            || module[id].op == Op::Var && !is_disposable(id) =>
+                        {
                             pending.push(id)
                         }
                         None => {}

@@ -307,6 +307,18 @@ fn an_unset_alias_is_refused_only_where_it_is_used() {
 }
 
 #[test]
+fn an_unset_alias_may_be_read_if_nothing_uses_the_result() {
+    let text = "
+        fn @main() {
+          %0: ptr<storage, $Words> = deref undefined<alias<ptr<storage, $Words>>>
+          %1: ptr<storage, u32> = access %0, 0i32, 3i32
+          %2: u32 = load %1
+          %unread: ptr<function, u32> = var %2
+        }";
+    check(text, expect!["fn @main() {\n}\n"]);
+}
+
+#[test]
 fn a_loop_is_unrolled_only_if_that_settles_something() {
     let text = |bound: &str, second: &str| {
         format!(

@@ -1,14 +1,15 @@
 //! Fills arrays element by element, in the versions that have no array constructors.
 
+use rustc_hash::FxHashMap;
 use shadewright_ir::{Builder, Global, Module, Op, Space, Type, Types, Value};
+use shadewright_passes::TooLarge;
 use shadewright_passes::tools::{Outcome, operands_of, part_of, rewrite};
-use shadewright_passes::{self as passes, TooLarge};
 
 /// A larger array is left for the writer to refuse.
 const MOST_SCALARS: u64 = 4096;
 
 pub(super) fn fill_by_elements(module: &mut Module) -> Result<(), TooLarge> {
-    passes::index_through_variables(module)?;
+    let mut tables = FxHashMap::default();
     rewrite(module, |builder, id| {
         let (pointer, value) = match (builder.module[id].op, &operands_of(builder, id)[..]) {
             (Op::Var, &[value]) if is_listed(builder.module, value) => {
@@ -17,6 +18,13 @@ pub(super) fn fill_by_elements(module: &mut Module) -> Result<(), TooLarge> {
                 (id.into(), value)
             }
             (Op::Store, &[pointer, value]) if is_listed(builder.module, value) => (pointer, value),
+            (Op::Index, &[array, index])
+                if builder.module.as_const(array).is_some() && is_listed(builder.module, array) =>
+            {
+                let table = *tables.entry(array).or_insert_with(|| declare_table(builder, array));
+                let element = part_of(builder, table, &[index]);
+                return Outcome::Replace(builder.load(element));
+            }
             _ => return Outcome::Keep,
         };
         fill(builder, pointer, value);
@@ -36,6 +44,18 @@ pub(super) fn fill_by_elements(module: &mut Module) -> Result<(), TooLarge> {
     body.into_iter().for_each(|id| builder.append(id));
     module.functions[function].body = builder.close(open);
     Ok(())
+}
+
+/// A variable for a constant that is indexed.
+fn declare_table(builder: &mut Builder<'_>, array: Value) -> Value {
+    let name = array.as_inst().and_then(|id| builder.module.origins[id].name);
+    let global = Global::new(name, builder.span, builder.type_of(array), Space::Private);
+    let initializer = builder.module.as_const(array).map(Value::from);
+    builder
+        .module
+        .globals
+        .push(Global { initializer, flags: builder.module.flags_of(array).precision(), ..global })
+        .into()
 }
 
 fn holds_array(types: &Types, ty: Type) -> bool {

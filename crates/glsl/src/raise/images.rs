@@ -152,7 +152,7 @@ fn compare_without_level(builder: &mut Builder<'_>, id: InstId, image: Image) {
         operands[at] = module.constants.zero(Type::vector(Scalar::F32, image.axes())).into();
         operands.insert(at, operands[at]);
         module.insts[id].operands = module.operands.add(&operands);
-        module.insts[id].immediate = (with - With::LOD | With::GRADIENT).bits();
+        module.insts[id].immediate = ((with - With::LOD) | With::GRADIENT).bits();
     }
 }
 

@@ -22,8 +22,10 @@ pub(super) fn use_plain_functions(module: &mut Module, stage: Stage) -> Result<(
         if is_atomic(op) {
             return atomic(builder, id);
         }
-        let numbers = || builder.module.operands_of(id).iter().map(|&value| builder.module.as_u32(value)).collect();
-        match is_wanted(op).then(numbers).flatten().as_ref().map(Vec::as_slice) {
+        let numbers = || -> Option<Vec<u32>> {
+            builder.module.operands_of(id).iter().map(|&value| builder.module.as_u32(value)).collect()
+        };
+        match is_wanted(op).then(numbers).flatten().as_deref() {
             Some(&[scope::WORKGROUP, memory, bits]) => {
                 fence(builder, stage, memory, bits & !semantics::WORKGROUP);
                 let ordered = semantics::WORKGROUP | semantics::ACQUIRE_RELEASE;

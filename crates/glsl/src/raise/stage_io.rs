@@ -27,7 +27,7 @@ pub(super) fn qualify(module: &mut Module, aim: &Aim) {
             global.io.flags -= INTERPOLATION;
         } else if is_interpolated && cannot_be_interpolated(&module.types, global.ty) {
             if !global.io.flags.intersects(IoFlags::PATCH | IoFlags::PER_VERTEX) {
-                global.io.flags = global.io.flags - INTERPOLATION | IoFlags::FLAT;
+                global.io.flags = (global.io.flags - INTERPOLATION) | IoFlags::FLAT;
             }
         } else if global.io.flags.contains(IoFlags::FLAT) {
             global.io.flags -= INTERPOLATION - IoFlags::FLAT;

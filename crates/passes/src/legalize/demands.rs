@@ -35,6 +35,12 @@ pub(super) struct Failure {
     pub reach: Why,
 }
 
+impl Failure {
+    pub(super) fn is_of_resource(&self) -> bool {
+        matches!(self.problem, Problem::Mixed(_) | Problem::Unset | Problem::Untraced)
+    }
+}
+
 fn is_atomic(op: Op) -> bool {
     (Op::AtomicLoad..=Op::AtomicCompareExchange).contains(&op)
 }

@@ -26,8 +26,9 @@ use shadewright_ir::{FunctionId, Module, Type};
 use self::blame::Wanted;
 use self::copier::{Copier, Round};
 pub use self::counters::bind_counters;
+use self::demands::Failure;
 use self::shapes::Shapes;
-use crate::dead_code::sweep;
+use crate::dead_code::{remove_dead_code, sweep};
 use crate::functions::{keep_functions, remove_uncalled};
 
 /// Each round but the first follows from a new finding. Real shaders need at most four.
@@ -41,13 +42,18 @@ pub fn legalize(module: &mut Module, diagnostics: &mut Diagnostics) {
     }
     remove_uncalled(module);
     let (originals, mut shapes) = (module.functions.len(), Shapes::new(module));
-    let (mut wanted, mut errors) = (Wanted::default(), Vec::new());
+    let (mut wanted, mut errors, mut is_swept) = (Wanted::default(), Vec::new(), false);
     for _ in 0..ROUNDS {
         match Copier::run(module, originals, &mut shapes, &wanted) {
             Ok(round) if round.failures.is_empty() => return adopt(module, round, &mut shapes, diagnostics),
             Ok(round) => {
                 errors = demands::explain(module, &round.failures);
-                if !round.blame.widen(&mut wanted, &round.failures) {
+                if round.blame.widen(&mut wanted, &round.failures) {
+                    continue;
+                }
+                // It does not matter which resource is read, if nothing uses what is read.
+                let may_be_idle = round.failures.iter().all(Failure::is_of_resource);
+                if !may_be_idle || std::mem::replace(&mut is_swept, true) || remove_dead_code(module).is_err() {
                     break;
                 }
             }
