@@ -8,6 +8,9 @@ use super::Writer;
 use super::atomics::is_atomic;
 
 impl<'a> Statements<'a> for Writer<'a> {
+    /// They do before HLSL 2021.
+    const LOOP_VARIABLES_LAST: bool = true;
+
     fn instruction(&mut self, id: InstId) {
         let (module, operands) = (self.module, self.module.operands_of(id));
         self.at(module.origins[id].span);

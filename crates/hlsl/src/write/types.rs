@@ -2,7 +2,7 @@
 //!
 //! A column of the IR's matrices is a row of HLSL's, so that indexing and construction read the same.
 
-use shadewright_ir::{Flags, Length, Major, Scalar, StructId, Type, TypeKind};
+use shadewright_ir::{Flags, Length, Major, Member, Scalar, Space, StructId, Type, TypeKind};
 use shadewright_print::c::Expressions;
 use shadewright_print::{Name, Printer, put};
 
@@ -109,12 +109,28 @@ impl Writer<'_> {
             Some((entry, space)) => self.stage_members(entry, space, members, &names),
             None => members.iter().zip(&names).for_each(|(member, name)| {
                 self.at(member.span);
-                self.line(|this| this.member(member.ty, member.major, name));
+                self.line(|this| this.struct_member(id, member, name));
             }),
         }
         self.page.indent = 0;
         self.put("};\n");
         self.names.members.insert(id, names);
+    }
+
+    /// In a `ConstantBuffer`, neither glslang nor Slang heeds `row_major` on an array, but Slang does in a typedef.
+    fn struct_member(&mut self, owner: StructId, member: &Member, name: &str) {
+        let (module, types) = (self.module, &self.module.types);
+        let matrix = types.innermost(member.ty);
+        let is_arrayed = |ty| types.as_array(ty).is_some() && types.as_struct(types.innermost(ty)) == Some(owner);
+        let is_in_array = || module.globals.iter().any(|it| it.space == Space::Uniform && is_arrayed(it.ty));
+        if !(matrix.is_matrix() && matrix != member.ty && member.major == Some(Major::Column) && is_in_array()) {
+            return self.member(member.ty, member.major, name);
+        }
+        let plain = self.capture(|this| this.base_type(matrix));
+        let alias = self.own_name(&format!("row_major_{plain}"));
+        self.declare(|this| put!(this, "typedef row_major {plain} {};\n", this.page.names.text(alias)));
+        put!(self, "{} {name}", self.page.names.text(alias));
+        self.array_sizes(member.ty);
     }
 
     pub(super) fn member(&mut self, ty: Type, major: Option<Major>, name: &str) {

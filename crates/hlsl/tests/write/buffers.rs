@@ -57,6 +57,20 @@ fn uniforms_state_their_offsets_only_where_packing_would_give_others() {
 }
 
 #[test]
+fn an_array_of_blocks_is_of_constant_buffers() {
+    let source = "
+        layout(binding = 0) uniform Pose { mat4 joints[2]; } poses[2];
+        void main() { gl_Position = poses[1].joints[1][0]; }";
+    let text = written("a.vert", source, &Target::hlsl());
+    let declarations = [
+        "typedef row_major float4x4 row_major_float4x4;",
+        "    row_major_float4x4 joints[2];",
+        "ConstantBuffer<Pose> poses[2] : register(b0);",
+    ];
+    assert!(declarations.iter().all(|line| text.contains(line)), "{text}");
+}
+
+#[test]
 fn a_list_is_a_structured_buffer() {
     let source = "
         struct Particle { vec3 position; vec3 speed; };

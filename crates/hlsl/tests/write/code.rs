@@ -96,6 +96,16 @@ fn what_may_be_skipped_is_a_branch_if_it_has_effects() {
 }
 
 #[test]
+fn loop_variables_differ_since_they_outlast_their_loops() {
+    let body = "for (int i = 0; i < 2; i++) x++; for (int i = 0; i < 3; i++) x--;";
+    let text = written("a.frag", &shader(body), &Target::hlsl());
+    assert!(
+        text.contains("for (int i = 0; i < 2; i++)") && text.contains("for (int i_1 = 0; i_1 < 3; i_1++)"),
+        "{text}"
+    );
+}
+
+#[test]
 fn a_helper_leaves_the_loop_in_which_it_was_discarded() {
     check_body(
         "while (true) { if (bump()) discard; }",

@@ -6,6 +6,9 @@ use super::{Expressions, Precedence};
 use crate::{Exit, Flag, Header, Statement};
 
 pub trait Statements<'a>: Expressions<'a> {
+    /// Whether the variables of a `for` may stay in scope after the loop.
+    const LOOP_VARIABLES_LAST: bool = false;
+
     /// Writes the lines of an instruction that has no regions, or of an `if` that is an expression.
     fn instruction(&mut self, id: InstId);
     /// Writes an expression whose value is not used.
@@ -147,8 +150,10 @@ pub trait Statements<'a>: Expressions<'a> {
 
     fn loop_header(&mut self, id: InstId, header: &Header) {
         self.start_construct(id);
-        // The header's variables are in the body's scope.
-        self.page_mut().names.enter();
+        if !Self::LOOP_VARIABLES_LAST {
+            // The header's variables are in the body's scope.
+            self.page_mut().names.enter();
+        }
         if header.init.is_empty() && header.step.is_empty() {
             self.put("while (");
             match header.test {
@@ -164,6 +169,9 @@ pub trait Statements<'a>: Expressions<'a> {
             header.test.into_iter().for_each(|test| self.argument(test));
             self.put(if header.step.is_empty() { ";" } else { "; " });
             self.list(header.step.iter().copied(), Self::effect);
+        }
+        if Self::LOOP_VARIABLES_LAST {
+            self.page_mut().names.enter();
         }
         self.put(") {\n");
         self.page_mut().indent += 1;
