@@ -27,7 +27,7 @@ pub(crate) fn command() -> Command {
         })
     });
     Command::new("shadewright")
-        .about("A shader compiler: GLSL in, SPIR-V and GLSL out")
+        .about("A shader compiler: GLSL, HLSL, WGSL and SPIR-V, in and out")
         .version(env!("CARGO_PKG_VERSION"))
         .subcommand_required(true)
         .arg_required_else_help(true)
