@@ -157,7 +157,7 @@ fn read_spirv(_: &Input<'_>, diagnostics: &mut Diagnostics) -> Module {
 fn read_ir(input: &Input<'_>, module: &mut Module, diagnostics: &mut Diagnostics, index: Option<&mut Index>) {
     shadewright_ir::text::parse(input.path, &decode(input.bytes), module, diagnostics, index);
     if !diagnostics.has_errors() {
-        shadewright_ir::verify(module, diagnostics);
+        shadewright_ir::verify_input(module, diagnostics);
     }
     if !diagnostics.has_errors() {
         shadewright_interface::check(module, diagnostics);

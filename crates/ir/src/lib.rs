@@ -51,5 +51,5 @@ pub use layout::{Layout, LayoutId, LayoutShape, Layouts, MemberLayout};
 pub use module::{Language, Module};
 pub use op::{Class, CounterOp, Effect, Immediate, Op, Pattern, RayProperty, Row, Rule, Scan, scope, semantics};
 pub use types::{Length, Major, Member, Reference, ReferenceId, Scalar, Struct, StructId, Type, TypeKind, Types};
-pub use verify::{Stages, check_operation, verify};
+pub use verify::{Stages, check_operation, verify, verify_input};
 pub use walk::{Event, Walker};

@@ -18,6 +18,7 @@ pub mod patterns;
 mod statements;
 mod survey;
 mod updates;
+mod wrap;
 
 use rustc_hash::FxHashMap;
 use shadewright_base::IdVec;
@@ -29,6 +30,7 @@ pub use page::{Page, Printer};
 pub use statements::{Exit, Flag, Header, Statement};
 pub use survey::callees_first;
 pub use updates::Update;
+pub use wrap::wrap_lines;
 
 pub type Operands = SmallVec<[Value; 4]>;
 

@@ -274,6 +274,13 @@ fn errors_name_the_capability_or_the_instruction() {
 }
 
 #[test]
+fn a_builtin_has_its_own_type() {
+    let declarations = "%ptr = OpTypePointer Input %int\n%id = OpVariable %ptr Input";
+    let text = module("", "OpDecorate %id BuiltIn WorkgroupId", declarations, "").replace("\"main\"", "\"main\" %id");
+    check(&text, expect!["in `OpVariable` at word 49: the built-in `workgroup_id` cannot have the type `i32`"]);
+}
+
+#[test]
 fn a_pointer_cannot_point_to_itself() {
     let Some(bytes) = assemble(&module("", "", "%99 = OpTypePointer Private %99", "")) else { return };
     assert!(read(&bytes).unwrap_err().ends_with("%99 is not a type that has been declared"));

@@ -89,7 +89,7 @@ pub fn write(module: &Module, options: &WriteOptions, diagnostics: &mut Diagnost
         non_uniform: FxHashSet::default(),
     };
     let text = writer.shader();
-    (diagnostics.error_count() == errors).then_some(text)
+    (diagnostics.error_count() == errors).then(|| shadewright_print::wrap_lines(text))
 }
 
 impl Printer for Writer<'_> {

@@ -116,7 +116,7 @@ pub fn write(
         refusals: FxHashSet::default(),
     };
     let text = writer.shader();
-    (diagnostics.error_count() == errors).then_some(text)
+    (diagnostics.error_count() == errors).then(|| shadewright_print::wrap_lines(text))
 }
 
 impl Printer for Writer<'_> {

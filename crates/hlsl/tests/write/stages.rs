@@ -115,37 +115,38 @@ fn the_stream_follows_the_functions_that_emit() {
         "a.geom",
         source,
         expect![[r#"
-        // -T gs_5_1 -E main
+            // -T gs_5_1 -E main
 
-        struct GeometryInput {
-            float4 position : SV_Position;
-        };
+            struct GeometryInput {
+                float4 position : SV_Position;
+            };
 
-        struct GeometryOutput {
-            float4 position : SV_Position;
-            uint layer : SV_RenderTargetArrayIndex;
-        };
+            struct GeometryOutput {
+                float4 position : SV_Position;
+                uint layer : SV_RenderTargetArrayIndex;
+            };
 
-        static GeometryInput input[3];
-        static uint invocation_id;
-        static GeometryOutput output;
+            static GeometryInput input[3];
+            static uint invocation_id;
+            static GeometryOutput output;
 
-        void corner(int i, inout LineStream<GeometryOutput> stream) {
-            output.position = input[i].position;
-            output.layer = uint(int(invocation_id));
-            stream.Append(output);
-        }
+            void corner(int i, inout LineStream<GeometryOutput> stream) {
+                output.position = input[i].position;
+                output.layer = uint(int(invocation_id));
+                stream.Append(output);
+            }
 
-        [maxvertexcount(2)]
-        [instance(2)]
-        void main(triangle GeometryInput input_parameter[3], uint invocation_id_parameter : SV_GSInstanceID, inout LineStream<GeometryOutput> stream) {
-            input = input_parameter;
-            invocation_id = invocation_id_parameter;
-            corner(0, stream);
-            corner(1, stream);
-            stream.RestartStrip();
-        }
-    "#]],
+            [maxvertexcount(2)]
+            [instance(2)]
+            void main(triangle GeometryInput input_parameter[3], uint invocation_id_parameter : SV_GSInstanceID,
+                    inout LineStream<GeometryOutput> stream) {
+                input = input_parameter;
+                invocation_id = invocation_id_parameter;
+                corner(0, stream);
+                corner(1, stream);
+                stream.RestartStrip();
+            }
+        "#]],
     );
 }
 
@@ -207,7 +208,8 @@ fn indices_count_from_the_start_of_the_draw_where_the_model_tells_it() {
 
         VertexOutput main(VertexInput input) {
             VertexOutput output = (VertexOutput)0;
-            output.position = float4(float(int(input.vertex_index) + input.base_vertex), float(int(input.instance_index) + int(input.base_instance)), 0.0f, 1.0f);
+            output.position = float4(float(int(input.vertex_index) + input.base_vertex),
+                    float(int(input.instance_index) + int(input.base_instance)), 0.0f, 1.0f);
             return output;
         }
     "#]].assert_eq(&written("a.vert", source, &Target::hlsl().shader_model(ShaderModel::V6_8)));

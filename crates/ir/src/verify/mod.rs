@@ -13,6 +13,7 @@ macro_rules! require {
     };
 }
 
+mod builtins;
 mod calls;
 mod control;
 mod entries;
@@ -46,6 +47,21 @@ pub fn verify(module: &Module, diagnostics: &mut Diagnostics) {
     for phase in [Verifier::bodies, Verifier::recursion, Verifier::entry_points] {
         if verifier.diagnostics.error_count() == errors_before {
             phase(&mut verifier);
+        }
+    }
+}
+
+/// [`verify`], and the types of built-in variables, which a target's passes go on to change.
+pub fn verify_input(module: &Module, diagnostics: &mut Diagnostics) {
+    verify(module, diagnostics);
+    if diagnostics.has_errors() {
+        return;
+    }
+    for entry in &module.entry_points {
+        for global in entry.variables.iter().map(|&id| &module.globals[id]) {
+            if let Err(message) = builtins::check_builtins(module, entry.stage, global) {
+                return diagnostics.error(global.span, message);
+            }
         }
     }
 }

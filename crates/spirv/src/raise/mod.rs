@@ -1,6 +1,7 @@
 //! The passes that bring a module into the form that the writer prints, in their order.
 
 mod memory_model;
+mod uniforms;
 
 use shadewright_base::Diagnostics;
 use shadewright_ir::{Module, Space};
@@ -10,9 +11,7 @@ use crate::{Options, Version};
 
 /// Rewrites all that SPIR-V cannot say, and numbers what it needs numbered.
 pub fn raise(module: &mut Module, options: &Options, diagnostics: &mut Diagnostics) {
-    let prepare = if options.is_for_opengl { prepare_for_opengl } else { passes::prepare_for_vulkan };
-    let prepared = passes::spell_out_guarantees(module).map_err(Stop::from).and_then(|()| prepare(module, diagnostics));
-    if let Err(stop) = prepared.and_then(|()| Ok(run_passes(module, options)?)) {
+    if let Err(stop) = run_passes(module, options, diagnostics) {
         stop.report(diagnostics);
     }
 }
@@ -29,7 +28,11 @@ fn prepare_for_opengl(module: &mut Module, diagnostics: &mut Diagnostics) -> Res
     Stop::if_refused(diagnostics)
 }
 
-fn run_passes(module: &mut Module, options: &Options) -> Result<(), passes::TooLarge> {
+fn run_passes(module: &mut Module, options: &Options, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
+    passes::spell_out_guarantees(module)?;
+    let prepare = if options.is_for_opengl { prepare_for_opengl } else { passes::prepare_for_vulkan };
+    prepare(module, diagnostics)?;
+    uniforms::split_narrow_matrices(module, diagnostics)?;
     passes::relay_far_exits(module, passes::Reach::Spirv)?;
     passes::lower_integer_matrices(module)?;
     passes::narrow_shadow_lookups(module)?;

@@ -33,7 +33,7 @@ mod variables;
 use std::cell::Cell;
 
 use shadewright_base::{Diagnostic, Diagnostics, Span, limits};
-use shadewright_ir::{Builder, Language, Module, Stage, verify};
+use shadewright_ir::{Builder, Language, Module, Stage, verify_input};
 use spirv::{AddressingModel, Capability, ExecutionMode, MemoryModel, Op as Spv};
 
 use crate::binary::{Binary, Fault, Instruction, Outcome};
@@ -68,7 +68,7 @@ pub fn read(bytes: &[u8], wanted: EntryFilter<'_>, diagnostics: &mut Diagnostics
 
 fn is_valid(module: &Module) -> bool {
     let mut faults = Diagnostics::default();
-    verify(module, &mut faults);
+    verify_input(module, &mut faults);
     !faults.has_errors()
 }
 
@@ -79,7 +79,7 @@ fn find_faults(binary: &Binary, wanted: EntryFilter<'_>) -> Vec<(u32, String)> {
     if let Err((at, Fault(message))) = Reader::new(binary, None, &mut module).run(wanted) {
         return vec![(at, *message)];
     }
-    verify(&module, &mut faults);
+    verify_input(&module, &mut faults);
     faults.into_vec().into_iter().map(|fault| (fault.span.start, fault.message)).collect()
 }
 

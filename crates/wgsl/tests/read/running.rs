@@ -1,8 +1,9 @@
 //! Shaders that are run, against values that were worked out from the specification.
 
+use shadewright::{Source, Target};
 use shadewright_testing::vulkan::{Buffer, Dispatch};
 
-use crate::{computes, computes_with};
+use crate::{FOOTER, computes, computes_with};
 
 #[test]
 fn declarations_come_in_any_order() {
@@ -105,6 +106,21 @@ fn size_and_align_move_members() {
         @compute @workgroup_size(1) fn main() { let all = data; put(all.x[1].b); put(data.y.z); put(data.z); }";
     let dispatch = Dispatch { buffers: vec![Buffer::Storage((0..32).collect())], ..Dispatch::default() };
     computes_with(|source| source, code, dispatch, &[5, 18, 19]);
+}
+
+#[test]
+fn a_uniform_matrix_of_two_rows_needs_no_feature_of_the_device() {
+    let code = "struct Sprite { turns: array<mat2x2f, 2>, place: mat3x2f, depth: f32 }
+        @group(0) @binding(1) var<uniform> sprite: Sprite;
+        @compute @workgroup_size(1) fn main() {
+            let one = opaque.zero + 1;
+            put(i32(sprite.turns[one][one].x)); put(i32(sprite.place[one].y)); put(i32(sprite.depth));
+        }";
+    let output = shadewright::compile(&Source::new("test.wgsl", &format!("{code}{FOOTER}")), &Target::spirv()).unwrap();
+    shadewright_testing::validate(output.words().unwrap(), "vulkan1.2");
+    let words = (0..16u8).map(|index| f32::from(index).to_bits()).collect();
+    let dispatch = Dispatch { buffers: vec![Buffer::Uniform(words)], ..Dispatch::default() };
+    computes_with(|source| source, code, dispatch, &[6, 11, 14]);
 }
 
 #[test]

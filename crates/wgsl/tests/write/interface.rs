@@ -55,34 +55,35 @@ fn textures_are_declared_and_called_as_they_are_used() {
         "a.frag",
         text,
         expect![[r#"
-        struct FragmentInput {
-            @location(0) p: vec4f,
-            @builtin(position) frag_coord: vec4f,
-        }
+            struct FragmentInput {
+                @location(0) p: vec4f,
+                @builtin(position) frag_coord: vec4f,
+            }
 
-        struct FragmentOutput {
-            @location(0) color: vec4f,
-        }
+            struct FragmentOutput {
+                @location(0) color: vec4f,
+            }
 
-        @group(0) @binding(0) var shadows: texture_depth_2d_array;
-        @group(0) @binding(500) var shadows_sampler: sampler_comparison;
-        @group(0) @binding(1) var depth: texture_depth_2d;
-        @group(0) @binding(2) var compare: sampler_comparison;
-        @group(0) @binding(3) var written: texture_storage_2d<rgba8unorm, write>;
-        @group(0) @binding(4) var behind: texture_2d<f32>;
+            @group(0) @binding(0) var shadows: texture_depth_2d_array;
+            @group(0) @binding(500) var shadows_sampler: sampler_comparison;
+            @group(0) @binding(1) var depth: texture_depth_2d;
+            @group(0) @binding(2) var compare: sampler_comparison;
+            @group(0) @binding(3) var written: texture_storage_2d<rgba8unorm, write>;
+            @group(0) @binding(4) var behind: texture_2d<f32>;
 
-        @fragment
-        fn main(input: FragmentInput) -> FragmentOutput {
-            var output: FragmentOutput;
-            let temp = textureSampleCompare(shadows, shadows_sampler, input.p.xy, i32(round(input.p.z)), input.p.w);
-            let temp_1 = input.p.xyw;
-            let temp_2 = temp_1.z;
-            output.color = textureLoad(behind, vec2i(input.frag_coord.xy), 0) * temp * textureSampleCompare(depth, compare, temp_1.xy / temp_2, input.p.z / temp_2);
-            output.color += vec4f(textureLoad(depth, vec2i(input.p.xy) + 1, 0), 0.0, 0.0, 1.0);
-            textureStore(written, vec2i(textureDimensions(shadows)), output.color);
-            return output;
-        }
-    "#]],
+            @fragment
+            fn main(input: FragmentInput) -> FragmentOutput {
+                var output: FragmentOutput;
+                let temp = textureSampleCompare(shadows, shadows_sampler, input.p.xy, i32(round(input.p.z)), input.p.w);
+                let temp_1 = input.p.xyw;
+                let temp_2 = temp_1.z;
+                output.color = textureLoad(behind, vec2i(input.frag_coord.xy), 0) * temp
+                        * textureSampleCompare(depth, compare, temp_1.xy / temp_2, input.p.z / temp_2);
+                output.color += vec4f(textureLoad(depth, vec2i(input.p.xy) + 1, 0), 0.0, 0.0, 1.0);
+                textureStore(written, vec2i(textureDimensions(shadows)), output.color);
+                return output;
+            }
+        "#]],
     );
 }
 

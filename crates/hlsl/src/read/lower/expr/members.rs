@@ -185,6 +185,9 @@ impl Lowering<'_> {
         let row_of = |lane: &u8| u32::from(*lane) / from.rows();
         let parts: SmallVec<[Value; 4]> = if ty.is_matrix() {
             lanes.chunks(ty.rows() as usize).map(|row| self.pick(value, row, ty.column())).collect()
+        } else if let Some(id) = value.as_inst().filter(|&id| self.b.module[id].op == Op::Swizzle) {
+            let (whole, outer) = (self.b.module.operands_of(id)[0], self.b.module[id].swizzle());
+            return self.b.swizzle(whole, swizzle(4).components().map(|lane| outer.get(lane)).collect());
         } else if from.is_scalar() || from.is_vector() {
             return self.b.swizzle(value, swizzle(4));
         } else if from.is_matrix() && lanes.iter().all(|lane| row_of(lane) == row_of(&lanes[0])) {
