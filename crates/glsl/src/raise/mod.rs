@@ -10,7 +10,7 @@ mod stage_io;
 use rustc_hash::FxHashSet;
 use shadewright_base::Diagnostics;
 use shadewright_interface::Rules;
-use shadewright_ir::{Builtin, Dim, Language, Modes, Module, Op, Space, Stage};
+use shadewright_ir::{Builtin, Dim, InstId, Language, Modes, Module, Op, Space, Stage};
 use shadewright_passes::{self as passes, BufferRules, Stop};
 
 use crate::language::{Dialect, Feature};
@@ -65,6 +65,7 @@ fn run_passes(
 ) -> Result<(), Stop> {
     if aim.is_foreign {
         images::spell_out_guarantees(module, aim)?;
+        passes::ignore_residency(module)?;
         passes::lower_integer_matrices(module)?;
         passes::separate_block_types(module)?;
         builtins::declare_as_glsl_does(module, aim.dialect.stage)?;
@@ -104,7 +105,12 @@ fn for_vulkan(module: &mut Module, diagnostics: &mut Diagnostics) -> Result<(), 
     passes::prepare_for_vulkan(module, diagnostics)?;
     stage_io::locate_relayed_ray_data(module);
     let mut ids = FxHashSet::default();
-    for &id in module.prelude().iter().filter(|&&id| module[id].op == Op::SpecConstant && is_foreign(module)) {
+    // A size of the workgroup that has no name is no declaration.
+    let sizes = module.entry_points[0].workgroup_size;
+    let is_declared =
+        |id: InstId| module.origins[id].name.is_some() || !sizes.is_some_and(|it| it.contains(&id.into()));
+    let constants = module.prelude().iter().filter(|&&id| module[id].op == Op::SpecConstant && is_foreign(module));
+    for &id in constants.filter(|&&id| is_declared(id)) {
         if !ids.insert(module[id].immediate) {
             diagnostics.error(module.origins[id].span, "in GLSL, two specialization constants cannot share an id");
         }

@@ -5,6 +5,7 @@ mod buffers;
 mod builtins;
 mod bytes;
 mod control;
+mod waves;
 
 use shadewright_base::Diagnostics;
 use shadewright_ir::{Flags, ImageOperands, Memory, Modes, Module, Op, Scalar, Scan, Space, Stage};
@@ -22,10 +23,11 @@ pub fn raise(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diag
 fn run_passes(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Result<Buffers, Stop> {
     refuse_entry_points(module, diagnostics);
     Stop::if_refused(diagnostics)?;
+    clear_shared_memory_by_code(module);
     passes::spell_out_guarantees(module)?;
+    waves::count(module);
     passes::report_unset_constants(module, diagnostics);
     passes::freeze_specialization(module);
-    clear_shared_memory_by_code(module);
     let knows_starts = builtins::choose_counting(module, options.model);
     passes::prepare_for_vulkan(module, diagnostics)?;
     bind_push_constants(module);

@@ -75,3 +75,28 @@ fn remainders_and_switches_mean_what_they_did() {
         }";
     check(code, &[1, 11, 20, 5]);
 }
+
+#[test]
+fn shared_memory_with_an_initializer_is_cleared() {
+    let code = "#extension GL_EXT_null_initializer : require
+        shared int total = {};
+        layout(binding = 0) buffer B { int result; };
+        void main() { result = total; }";
+    let hlsl = written("a.comp", code, &Target::hlsl());
+    assert!(hlsl.contains("total = 0;\n    }\n    GroupMemoryBarrierWithGroupSync();"), "{hlsl}");
+}
+
+#[test]
+fn waves_count_themselves() {
+    let code = "#extension GL_KHR_shader_subgroup_basic : require
+        layout(local_size_x = 64) in;
+        layout(binding = 0) buffer Results { uint covered; uint seen[]; };
+        uint own = gl_SubgroupID * gl_SubgroupSize + gl_SubgroupInvocationID;
+        void main() { atomicAdd(seen[own], 1u); covered = gl_NumSubgroups * gl_SubgroupSize; }";
+    let hlsl = written("a.comp", code, &Target::hlsl());
+    let module = shadewright::compile(&Source::new("a.comp.hlsl", &hlsl), &Target::spirv());
+    let module = module.unwrap_or_else(|error| panic!("{error}\n{hlsl}"));
+    let dispatch = Dispatch { buffers: vec![Buffer::Storage(vec![0; 65])], ..Dispatch::default() };
+    let Some(buffers) = vulkan::run(module.words().unwrap(), &dispatch) else { return };
+    assert_eq!(buffers[0], [&[64][..], &[1; 64]].concat(), "{hlsl}");
+}

@@ -212,7 +212,8 @@ fn indices_count_from_the_start_of_the_draw_where_the_model_tells_it() {
                     float(int(input.instance_index) + int(input.base_instance)), 0.0f, 1.0f);
             return output;
         }
-    "#]].assert_eq(&written("a.vert", source, &Target::hlsl().shader_model(ShaderModel::V6_8)));
+    "#]]
+    .assert_eq(&written("a.vert", source, &Target::hlsl().shader_model(ShaderModel::V6_8)));
 }
 
 #[test]

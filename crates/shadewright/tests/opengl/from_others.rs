@@ -191,3 +191,10 @@ fn a_signed_override_can_size_a_workgroup() {
     let text = translate("test.wgsl", code, Api::Vulkan, &shadewright::Target::glsl());
     assert!(text.contains("local_size_x = 8, local_size_x_id = 3, local_size_y = 2"), "{text}");
 }
+
+#[test]
+fn a_status_that_nothing_tests_needs_no_sparse_textures() {
+    let code = "Texture2D<float4> map; float4 main() : SV_Target { uint status; return map.Load(0, 0, status); }";
+    let text = translate("test.frag.hlsl", code, Api::Vulkan, &opengl(Es300));
+    assert!(text.contains("texelFetchOffset(") || text.contains("texelFetch("), "{text}");
+}

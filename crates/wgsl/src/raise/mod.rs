@@ -36,7 +36,7 @@ fn run_passes(module: &mut Module, options: &WriteOptions, diagnostics: &mut Dia
     stages::count_instances_from_base(module, diagnostics);
     passes::prepare_for_vulkan(module, diagnostics)?;
 
-    operations::ignore_residency(module)?;
+    passes::ignore_residency(module)?;
     passes::narrow_shadow_lookups(module)?;
     passes::split_samplers(module, options.sampler_offset)?;
     passes::infer_comparisons(module)?;

@@ -1,8 +1,8 @@
 //! The operations that WGSL lacks, or has only for some operands.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use shadewright_ir::{
-    Builder, Flags, ImageOperands, Inst, InstId, Language, Module, Op, Scalar, Space, Swizzle, Value, ValueKind,
+    Builder, Flags, ImageOperands, InstId, Language, Module, Op, Scalar, Space, Swizzle, Value, ValueKind,
 };
 use shadewright_passes::tools::{Outcome, Path, operands_of, part_of, rewrite, set_operand};
 use shadewright_passes::{Operation, TooLarge};
@@ -27,32 +27,6 @@ pub(super) fn is_lacking(it: &Operation) -> bool {
         | QuadAny => true,
         op => (SubgroupBroadcast..=QuadSwap).contains(&op) && it.operand.component() == Some(Scalar::Bool),
     }
-}
-
-/// A sparse lookup is a plain one, if nothing ever asks whether its texels were resident.
-pub(super) fn ignore_residency(module: &mut Module) -> Result<(), TooLarge> {
-    let is_sparse = |inst: &Inst| {
-        (Op::Sample..=Op::ImageRead).contains(&inst.op) && inst.image_operands().contains(ImageOperands::SPARSE)
-    };
-    if module.may_use(Op::TexelsResident) || !module.insts.iter().any(is_sparse) {
-        return Ok(());
-    }
-    let is_half = |&id: &InstId| {
-        module[id].op == Op::Extract && module.operands_of(id)[0].as_inst().is_some_and(|it| is_sparse(&module[it]))
-    };
-    let halves: FxHashSet<InstId> = super::code(module).filter(is_half).collect();
-    rewrite(module, |builder, id| {
-        let (inst, first) = (builder.module[id], builder.module.operands_of(id).first().copied());
-        if is_sparse(&inst) {
-            let lookup = &mut builder.module.insts[id];
-            lookup.ty = builder.module.types.part(inst.ty, 1).unwrap_or(inst.ty);
-            lookup.immediate = (inst.image_operands() - ImageOperands::SPARSE).bits();
-        }
-        match first.filter(|_| halves.contains(&id)) {
-            Some(texel) => Outcome::Replace(if inst.immediate == 1 { texel } else { builder.i32(0) }),
-            None => Outcome::Keep,
-        }
-    })
 }
 
 fn is_derivative(op: Op) -> bool {

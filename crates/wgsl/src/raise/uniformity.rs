@@ -173,7 +173,10 @@ impl Uniformity {
         let (op, operands, own) = (module[id].op, module.operands_of(id), Node::Value(id.into()));
         self.link(control, own);
         for &operand in operands {
-            self.link(Node::Value(operand), own);
+            // A call's arguments reach its result only by way of the function.
+            if op != Op::Call {
+                self.link(Node::Value(operand), own);
+            }
             let doubt = operand.as_global().map_or(Doubt::None, |global| doubt_of(module, global, is_entry));
             self.link(Node::Source(doubt as u8), own);
         }

@@ -69,3 +69,12 @@ fn barriers() {
     ];
     rows.into_iter().for_each(|(code, message)| check("a.comp", &format!("{head}\n{code} }}"), message));
 }
+
+#[test]
+fn a_result_does_not_vary_with_an_argument_that_it_ignores() {
+    let text = "layout(local_size_x = 4) in; shared uint n;
+        bool is_done(uint i) { if (i == 0u) n = 1u; barrier(); return n == 1u; }
+        void main() { if (is_done(gl_LocalInvocationIndex)) return; barrier(); }";
+    let output = translate("a.comp", text, &Target::wgsl()).unwrap();
+    assert!(output.warnings().is_empty() && output.text().unwrap().contains("if agree_on(is_done("));
+}
