@@ -2,18 +2,23 @@
 //!
 //! This crate is internal and promises no stable API. Use the `shadewright` crate.
 
+mod backend;
 mod debug;
+mod link;
 mod read;
+mod trace;
 mod write;
 
-use shadewright_base::{Diagnostics, Span};
+use shadewright_base::Diagnostics;
 use shadewright_ir::Module;
 
 pub use debug::{locate, sources};
+pub use link::{Linked, link};
 pub use read::{Api, Input, read};
 pub use shadewright_hlsl as hlsl;
 pub use shadewright_interface::check as check_interface;
 pub use shadewright_passes::{ClipDepth, ClipSpace};
+pub use trace::{Trace, trace};
 pub use write::{Code, DebugInfo, Target, UniformBlocks, write};
 
 /// What is read or written.
@@ -36,10 +41,6 @@ impl Language {
             Self::Ir => "the text IR",
         }
     }
-}
-
-fn not_supported(what: &str, diagnostics: &mut Diagnostics) {
-    diagnostics.error(Span::NONE, format!("{what} is not supported yet"));
 }
 
 /// In debug builds, panics if the compiler's own `step` has left the module invalid.

@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 
-use shadewright_base::{Diagnostics, Span};
-use shadewright_ir::text::{self, PrintOptions};
+use shadewright_base::Diagnostics;
+use shadewright_interface::Choices;
 use shadewright_ir::{Flags, Module};
 use shadewright_passes::{ClipSpace, change_clip_space};
 
-use crate::{Api, Language, debug, not_supported};
+use crate::backend::{self, Backend};
+use crate::{Api, Language, debug};
 
 /// How much of the source the output tells of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +66,7 @@ impl Target {
     }
 
     /// What this asks for that is not built, if anything.
-    fn missing_feature(&self) -> Option<String> {
+    pub(crate) fn missing_feature(&self) -> Option<String> {
         Some(match (self.language, self.debug_info) {
             _ if self.optimize => "optimization".into(),
             (Language::Glsl | Language::Hlsl | Language::Wgsl, DebugInfo::Full) => {
@@ -77,7 +78,7 @@ impl Target {
 
     /// Hosts of GLSL build their layouts from what is declared, used or not.
     #[cfg(any(feature = "glsl-out", feature = "spv-out"))]
-    fn keeps_unused(&self, module: &Module) -> bool {
+    pub(crate) fn keeps_unused(&self, module: &Module) -> bool {
         use shadewright_ir::Language::{Essl, Glsl, Spirv};
 
         // What one entry point of several does not use may be another's.
@@ -89,165 +90,44 @@ impl Target {
 /// Writes a module, unless `diagnostics` has or gains an error. A target's passes rewrite the module, so a borrowed one
 /// is cloned for them.
 pub fn write(module: &mut Cow<'_, Module>, target: &Target, diagnostics: &mut Diagnostics) -> Option<Code> {
-    if let Some(feature) = target.missing_feature() {
-        not_supported(&feature, diagnostics);
+    let backend = backend::choose(module, target, diagnostics)?;
+    settle(module.to_mut(), &*backend, target, diagnostics)?;
+    finish(module.to_mut(), &*backend, target, None, diagnostics)
+}
+
+/// The first half of writing. After it, the module has the resources and numbers that its host will see.
+pub(crate) fn settle(
+    module: &mut Module,
+    backend: &dyn Backend,
+    target: &Target,
+    diagnostics: &mut Diagnostics,
+) -> Option<()> {
+    if target.clip_space != ClipSpace::default() {
+        change_clip_space(module, target.clip_space, diagnostics).map_err(|stop| stop.report(diagnostics)).ok()?;
     }
-    if target.uniform_blocks != UniformBlocks::Keep && target.language != Language::Glsl {
-        diagnostics.error(Span::NONE, BLOCKS_STAY);
-    }
-    if target.clip_space != ClipSpace::default()
-        && let Err(stop) = change_clip_space(module.to_mut(), target.clip_space, diagnostics)
-    {
-        stop.report(diagnostics);
-    }
-    if diagnostics.has_errors() {
-        return None;
-    }
+    (!diagnostics.has_errors()).then_some(())?;
     if target.trusts_indices {
-        module.to_mut().insts.iter_mut().for_each(|inst| inst.flags -= Flags::CHECKED);
+        module.insts.iter_mut().for_each(|inst| inst.flags -= Flags::CHECKED);
     }
     if target.debug_info == DebugInfo::None && target.language != Language::SpirV {
-        debug::strip_names(module.to_mut());
+        debug::strip_names(module);
     }
-    if target.debug_info != DebugInfo::Full || target.path_map.is_empty() {
-        return write_code(module, target, diagnostics);
-    }
-    let paths = debug::remap_paths(module.to_mut(), &target.path_map);
-    let code = write_code(module, target, diagnostics);
+    backend.settle(module, diagnostics).map_err(|stop| stop.report(diagnostics)).ok()?;
+    (!diagnostics.has_errors()).then_some(())
+}
+
+/// The second half.
+pub(crate) fn finish(
+    module: &mut Module,
+    backend: &dyn Backend,
+    target: &Target,
+    choices: Option<&mut Choices>,
+    diagnostics: &mut Diagnostics,
+) -> Option<Code> {
+    let is_remapped = target.debug_info == DebugInfo::Full && !target.path_map.is_empty();
+    let paths = if is_remapped { debug::remap_paths(module, &target.path_map) } else { Vec::new() };
+    let code = backend.write(module, choices, diagnostics).map_err(|stop| stop.report(diagnostics));
     // Diagnostics and dependencies name the real files.
-    module.to_mut().sources.files.iter_mut().zip(paths).for_each(|(file, path)| file.path = path);
-    code
-}
-
-fn write_code(module: &mut Cow<'_, Module>, target: &Target, diagnostics: &mut Diagnostics) -> Option<Code> {
-    let code = match target.language {
-        // The text keeps only the bindings and locations that were explicit, so none is assigned.
-        Language::Ir => {
-            Code::Text(text::print(module, &PrintOptions { locations: target.debug_info == DebugInfo::Full }))
-        }
-        Language::Glsl => Code::Text(write_glsl(module.to_mut(), target, diagnostics)?),
-        Language::Hlsl => Code::Text(write_hlsl(module.to_mut(), target, diagnostics)?),
-        Language::Wgsl => Code::Text(write_wgsl(module.to_mut(), target, diagnostics)?),
-        _ => Code::Words(write_spirv(module.to_mut(), target, diagnostics)?),
-    };
-    (!diagnostics.has_errors()).then_some(code)
-}
-
-const BLOCKS_STAY: &str = "only in GLSL for OpenGL can uniform blocks be flattened or become plain uniforms";
-
-#[cfg(feature = "spv-out")]
-fn write_spirv(module: &mut Module, target: &Target, diagnostics: &mut Diagnostics) -> Option<Vec<u32>> {
-    use shadewright_spirv as spirv;
-
-    let options = spirv::Options {
-        version: spirv::Version(target.spirv_version.0, target.spirv_version.1),
-        names: target.debug_info != DebugInfo::None,
-        debug_info: target.debug_info == DebugInfo::Full,
-        keep_unused: target.keeps_unused(module),
-        is_for_opengl: target.api == Some(Api::OpenGl),
-    };
-    spirv::raise(module, &options, diagnostics);
-    if diagnostics.has_errors() {
-        return None;
-    }
-    crate::debug_verify(module, "the passes for SPIR-V");
-    spirv::write(module, &options, diagnostics)
-}
-
-#[cfg(not(feature = "spv-out"))]
-fn write_spirv(_: &mut Module, _: &Target, diagnostics: &mut Diagnostics) -> Option<Vec<u32>> {
-    diagnostics.error(Span::NONE, "writing SPIR-V needs the Cargo feature `spv-out`");
-    None
-}
-
-#[cfg(feature = "hlsl-out")]
-fn write_hlsl(module: &mut Module, target: &Target, diagnostics: &mut Diagnostics) -> Option<String> {
-    use shadewright_hlsl as hlsl;
-
-    let options = hlsl::WriteOptions {
-        model: target.shader_model.map(|(major, minor)| hlsl::ShaderModel(major, minor)),
-        read_only_views: target.read_only_views,
-        keep_unused: target.keep_unused,
-    };
-    let buffers = hlsl::raise(module, &options, diagnostics)?;
-    crate::debug_verify(module, "the passes for HLSL");
-    hlsl::write(module, &buffers, &options, diagnostics)
-}
-
-#[cfg(not(feature = "hlsl-out"))]
-fn write_hlsl(_: &mut Module, _: &Target, diagnostics: &mut Diagnostics) -> Option<String> {
-    diagnostics.error(Span::NONE, "writing HLSL needs the Cargo feature `hlsl-out`");
-    None
-}
-
-#[cfg(feature = "glsl-out")]
-fn write_glsl(module: &mut Module, target: &Target, diagnostics: &mut Diagnostics) -> Option<String> {
-    use shadewright_glsl as glsl;
-
-    let (version, api) = glsl_dialect(module, target);
-    if api == glsl::Api::Vulkan && !version.suits_vulkan() {
-        diagnostics.error(Span::NONE, format!("Vulkan has no GLSL {version}; its versions start at 140 and 310 es"));
-    } else if api == glsl::Api::Vulkan && target.uniform_blocks != UniformBlocks::Keep {
-        diagnostics.error(Span::NONE, BLOCKS_STAY);
-    }
-    let blocks = match target.uniform_blocks {
-        _ if diagnostics.has_errors() => return None,
-        UniformBlocks::Keep => glsl::UniformBlocks::Keep,
-        UniformBlocks::Plain => glsl::UniformBlocks::Plain,
-        UniformBlocks::Flattened => glsl::UniformBlocks::Flattened,
-    };
-    let is_compatibility = api == glsl::Api::OpenGl && !version.is_es && glsl::needs_compatibility(module);
-    let options = glsl::WriteOptions { version, api, is_compatibility, keep_unused: target.keeps_unused(module) };
-    glsl::raise(module, &options, blocks, diagnostics);
-    if diagnostics.has_errors() {
-        return None;
-    }
-    crate::debug_verify(module, "the passes for GLSL");
-    glsl::write(module, &options, diagnostics)
-}
-
-/// The version and API to write. Where the target leaves them open, they stay the source's.
-#[cfg(feature = "glsl-out")]
-fn glsl_dialect(module: &Module, target: &Target) -> (shadewright_glsl::Version, shadewright_glsl::Api) {
-    use shadewright_glsl::{self as glsl, Version};
-    use shadewright_ir::Language::{Essl, Glsl};
-
-    let own = match module.language {
-        Glsl(number) | Essl(number) => Version::from_number(number),
-        _ => None,
-    };
-    let version = match (target.glsl_version.and_then(Version::from_number), own) {
-        (Some(asked), _) => asked,
-        (None, Some(own)) if own.suits_vulkan() || target.api != Some(Api::Vulkan) => own,
-        (None, Some(own)) if own.is_es => Version { number: 310, is_es: true },
-        (None, _) => Version { number: 460, is_es: false },
-    };
-    let is_opengl = target.api.map_or(module.api_is_opengl || !version.suits_vulkan(), |api| api == Api::OpenGl);
-    (version, if is_opengl { glsl::Api::OpenGl } else { glsl::Api::Vulkan })
-}
-
-#[cfg(not(feature = "glsl-out"))]
-fn write_glsl(_: &mut Module, _: &Target, diagnostics: &mut Diagnostics) -> Option<String> {
-    diagnostics.error(Span::NONE, "writing GLSL needs the Cargo feature `glsl-out`");
-    None
-}
-
-#[cfg(feature = "wgsl-out")]
-fn write_wgsl(module: &mut Module, target: &Target, diagnostics: &mut Diagnostics) -> Option<String> {
-    use shadewright_wgsl as wgsl;
-
-    let &Target { sampler_offset, push_constants, keep_unused, .. } = target;
-    let options = wgsl::WriteOptions { sampler_offset, push_constants, keep_unused };
-    wgsl::raise(module, &options, diagnostics);
-    if diagnostics.has_errors() {
-        return None;
-    }
-    crate::debug_verify(module, "the passes for WGSL");
-    wgsl::write(module, &options, diagnostics)
-}
-
-#[cfg(not(feature = "wgsl-out"))]
-fn write_wgsl(_: &mut Module, _: &Target, diagnostics: &mut Diagnostics) -> Option<String> {
-    diagnostics.error(Span::NONE, "writing WGSL needs the Cargo feature `wgsl-out`");
-    None
+    module.sources.files.iter_mut().zip(paths).for_each(|(file, path)| file.path = path);
+    code.ok().filter(|_| !diagnostics.has_errors())
 }

@@ -8,7 +8,7 @@ mod read;
 mod write;
 
 pub use language::{Api, Version};
-pub use raise::{UniformBlocks, needs_compatibility, raise};
+pub use raise::{UniformBlocks, needs_compatibility, raise, settle};
 pub use read::{Options, read};
 pub use shadewright_front::preprocess::Input;
 pub use write::{WriteOptions, write};

@@ -11,7 +11,7 @@ mod settings;
 mod write;
 
 #[cfg(feature = "write")]
-pub use raise::{Buffers, raise};
+pub use raise::{Buffers, raise, settle};
 #[cfg(feature = "read")]
 pub use read::{Options, read};
 pub use settings::{Packing, Settings, Shift};

@@ -1,5 +1,5 @@
 //! What the host and the other stages see of a shader, worked out once for all languages: memory layout, locations,
-//! bindings and transform feedback. docs/interface.md states the rules for users.
+//! bindings, transform feedback, what each entry point uses, and how stages are linked. docs/interface.md states the rules for users.
 //!
 //! This crate is internal and promises no stable API. Use the `shadewright` crate.
 //!
@@ -7,20 +7,29 @@
 //! adds the rest just before writing. No cost here depends on the length of an array.
 
 mod bindings;
+mod choices;
 mod declaration;
 mod feedback;
 mod free;
+mod host;
 mod layout;
+pub mod link;
 mod locations;
 pub mod opengl;
 mod rays;
+mod spelling;
+mod usage;
 
 use shadewright_base::Diagnostics;
 use shadewright_ir::Module;
 
 pub use bindings::assign as assign_bindings;
+pub use choices::{Choices, Named};
 pub use declaration::is_per_vertex_array;
+pub use host::{Descriptor, Host, memory};
 pub use layout::{KnownLayouts, Rules, lay_out};
+pub use spelling::type_name;
+pub use usage::{Usage, Uses};
 
 use feedback::Feedback;
 use locations::Locations;
@@ -38,9 +47,16 @@ pub fn check(module: &Module, diagnostics: &mut Diagnostics) {
 pub fn assign(module: &mut Module, diagnostics: &mut Diagnostics) {
     for index in 0..module.entry_points.len() {
         Locations::of(module, &module.entry_points[index], diagnostics).assign(module, diagnostics);
-        Feedback::of(module, &module.entry_points[index], diagnostics).assign(module, index);
     }
+    assign_feedback(module, diagnostics);
     rays::check(module, diagnostics);
     rays::assign(module);
     bindings::assign(module);
+}
+
+/// Gives each output that transform feedback captures its buffer, offset and stride.
+pub fn assign_feedback(module: &mut Module, diagnostics: &mut Diagnostics) {
+    for index in 0..module.entry_points.len() {
+        Feedback::of(module, &module.entry_points[index], diagnostics).assign(module, index);
+    }
 }

@@ -39,21 +39,21 @@ fn of_kind(module: &Module, kind: Kind) -> Vec<GlobalId> {
 }
 
 /// Counts the parts of types that are neither arrays nor structs, other than blocks.
-struct Counter {
+pub(crate) struct Counter {
     counts_data: bool,
     known: FxHashMap<Type, u64>,
 }
 
 impl Counter {
-    fn of_bindings() -> Self {
+    pub(crate) fn of_bindings() -> Self {
         Self { counts_data: false, known: FxHashMap::default() }
     }
 
-    fn of_locations() -> Self {
+    pub(crate) fn of_locations() -> Self {
         Self { counts_data: true, known: FxHashMap::default() }
     }
 
-    fn count(&mut self, module: &Module, ty: Type) -> u64 {
+    pub(crate) fn count(&mut self, module: &Module, ty: Type) -> u64 {
         if let Some(&known) = self.known.get(&ty) {
             return known;
         }

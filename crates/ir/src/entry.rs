@@ -3,7 +3,7 @@
 use shadewright_base::{Span, Symbol};
 
 use crate::keywords::keywords;
-use crate::{FunctionId, GlobalId, Value};
+use crate::{FunctionId, GlobalId, Space, StructId, Value};
 
 keywords! {
     /// Named by the usual file extensions.
@@ -64,6 +64,10 @@ pub struct EntryPoint {
     pub invocations: Option<u32>,
     /// The strides that the source states. Other buffers have the stride that their captures imply.
     pub feedback_strides: Vec<FeedbackStride>,
+    /// The structs that a reader took apart into its inputs or outputs. The text form does not hold them.
+    pub io_structs: Vec<(Space, StructId)>,
+    /// Whether the linker has matched its variables with its neighbours', so that their order no longer counts.
+    pub is_linked: bool,
 }
 
 impl EntryPoint {
@@ -82,6 +86,8 @@ impl EntryPoint {
             output_primitives: None,
             invocations: None,
             feedback_strides: Vec::new(),
+            io_structs: Vec::new(),
+            is_linked: false,
         }
     }
 }

@@ -80,6 +80,7 @@ pub struct Global {
     pub sampler: SplitSampler,
     /// Of a stage variable. Ray payloads, callable data and loose uniforms have a location too.
     pub io: Io,
+    pub ancestry: Ancestry,
 }
 
 impl Global {
@@ -101,6 +102,7 @@ impl Global {
             attachment,
             sampler: SplitSampler::default(),
             io,
+            ancestry: Ancestry::default(),
         }
     }
 
@@ -108,6 +110,24 @@ impl Global {
     pub fn is_loose_uniform(&self, types: &Types) -> bool {
         let inner = types.innermost(self.ty);
         self.space == Space::Handle && (!types.is_opaque(inner) || types.as_struct(inner).is_some())
+    }
+}
+
+/// The declaration that a variable comes from, by the ids of the module as it was read. Reflection and linking stamp
+/// it, and passes hand it on to the variables that they make. The text form does not hold it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Ancestry {
+    /// `None` for what stands for no one declaration.
+    pub global: Option<GlobalId>,
+    /// Tells apart the variables that one declaration became: a block's member, or the element of `sampler`.
+    pub part: Option<u32>,
+    /// The sampler that a texture was combined with.
+    pub sampler: Option<GlobalId>,
+}
+
+impl Ancestry {
+    pub fn with_part(self, part: usize) -> Self {
+        Self { part: Some(part as u32), ..self }
     }
 }
 

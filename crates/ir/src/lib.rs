@@ -44,7 +44,9 @@ pub use builder::{Builder, OpenRegion};
 pub use constant::{Const, ConstKind, Constants, Number};
 pub use entry::{EntryPoint, FeedbackStride, Modes, Primitive, Stage};
 pub use function::{Case, Construct, ConstructId, Function, FunctionId, Hint, Param, Passing, Region};
-pub use global::{Builtin, CombinedSampler, Global, GlobalId, Io, IoFlags, Memory, Packing, Space, SplitSampler};
+pub use global::{
+    Ancestry, Builtin, CombinedSampler, Global, GlobalId, Io, IoFlags, Memory, Packing, Space, SplitSampler,
+};
 pub use image::{Dim, Format, Image, ImageOperands};
 pub use inst::{Flags, Inst, InstId, Origin, Swizzle, Value, ValueKind};
 pub use layout::{Layout, LayoutId, LayoutShape, Layouts, MemberLayout};

@@ -11,8 +11,14 @@ pub fn remove_dead_code(module: &mut Module) -> Result<(), TooLarge> {
     sweep(module, |_| true)
 }
 
+pub(crate) fn has_volatile(module: &Module) -> bool {
+    let members = module.types.structs.iter().flat_map(|it| &it.members).map(|member| member.memory);
+    let references = module.types.references.iter().map(|it| it.memory);
+    module.globals.iter().map(|it| it.memory).chain(references).chain(members).any(|it| it.contains(Memory::VOLATILE))
+}
+
 /// Whether an instruction stays even if nothing uses it.
-fn has_effect(module: &Module, id: InstId, has_volatile: bool) -> bool {
+pub(crate) fn has_effect(module: &Module, id: InstId, has_volatile: bool) -> bool {
     let space = || module.type_of(module.operands_of(id)[0]).space();
     match module[id].op {
         Op::If | Op::Yield | Op::Var => false,
@@ -29,14 +35,7 @@ pub(crate) fn sweep(module: &mut Module, is_disposable: impl Fn(InstId) -> bool)
     // What lives if a variable or a construct does: the stores to the one, and the yields of the other.
     let mut followers = FxHashMap::<InstId, Vec<InstId>>::default();
     let (mut pending, mut owners, mut open) = (Vec::new(), IdVec::filled(None, module.insts.len()), Vec::new());
-    let members = module.types.structs.iter().flat_map(|it| &it.members).map(|member| member.memory);
-    let mut memories = module
-        .globals
-        .iter()
-        .map(|it| it.memory)
-        .chain(module.types.references.iter().map(|it| it.memory))
-        .chain(members);
-    let has_volatile = memories.any(|memory| memory.contains(Memory::VOLATILE));
+    let has_volatile = has_volatile(module);
     let mut walker = Walker::default();
     for function in module.functions.iter() {
         walker.restart(function.body);

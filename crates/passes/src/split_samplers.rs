@@ -37,7 +37,7 @@ pub fn split_samplers(module: &mut Module, offset: u32) -> Result<(), TooLarge> 
         let binding = chosen.binding.or_else(|| if offset == 0 { start } else { declarer.binding(set, start?) });
         let old = &mut module.globals[id];
         (old.ty, old.sampler) = (texture, Default::default());
-        let sampler = Global { set, binding, ..Global::new(name, old.span, ty, old.space) };
+        let sampler = Global { set, binding, ancestry: old.ancestry, ..Global::new(name, old.span, ty, old.space) };
         let sampler = module.globals.push(sampler);
         samplers.insert(id.into(), sampler.into());
         successors.insert(id, vec![id, sampler]);
@@ -236,7 +236,8 @@ fn separate_twins(module: &mut Module, uses: &Uses) -> Result<(), TooLarge> {
         let old = module.globals[id].clone();
         let name = declarer.name(module, old.name, "comparison");
         let binding = old.binding.and_then(|binding| declarer.binding(old.set, binding));
-        successors.insert(id, vec![id, module.globals.push(Global { name, binding, ..old })]);
+        let twin = Global { name, binding, ancestry: old.ancestry.with_part(1), ..old };
+        successors.insert(id, vec![id, module.globals.push(twin)]);
     }
     rewrite(module, |builder, id| {
         if let Some((combine, true)) = sampling(builder.module, id)

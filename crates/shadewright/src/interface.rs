@@ -3,7 +3,8 @@
 //! The lists are copies, so that a caller can change the module while it walks them.
 
 use shadewright_base::Symbol;
-use shadewright_ir::{self as ir, Dim, GlobalId, Space, StructId, TypeKind};
+use shadewright_interface::Descriptor;
+use shadewright_ir::{self as ir, GlobalId, Space, StructId};
 
 use crate::{Module, Stage};
 
@@ -81,6 +82,25 @@ pub enum ResourceKind {
     AccelerationStructure,
 }
 
+impl ResourceKind {
+    pub(crate) fn from_inner(kind: Descriptor) -> Self {
+        match kind {
+            Descriptor::UniformBuffer => Self::UniformBuffer,
+            Descriptor::StorageBuffer => Self::StorageBuffer,
+            Descriptor::PushConstants => Self::PushConstants,
+            Descriptor::ShaderRecord => Self::ShaderRecord,
+            Descriptor::Sampler => Self::Sampler,
+            Descriptor::SampledImage => Self::SampledImage,
+            Descriptor::CombinedImageSampler => Self::CombinedImageSampler,
+            Descriptor::StorageImage => Self::StorageImage,
+            Descriptor::UniformTexelBuffer => Self::UniformTexelBuffer,
+            Descriptor::StorageTexelBuffer => Self::StorageTexelBuffer,
+            Descriptor::InputAttachment => Self::InputAttachment,
+            Descriptor::AccelerationStructure => Self::AccelerationStructure,
+        }
+    }
+}
+
 /// An input or output of a stage.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -148,7 +168,7 @@ impl Module {
         let describe = |(id, global): (GlobalId, &ir::Global)| {
             Some(Resource {
                 id: ItemId(Item::Variable(id)),
-                kind: self.resource_kind(global)?,
+                kind: ResourceKind::from_inner(Descriptor::of(&self.ir, global)?),
                 name: self.spell(global.name),
                 set: global.set,
                 binding: global.binding,
@@ -194,29 +214,6 @@ impl Module {
             location: member.io.location,
         });
         Some(Block { id: ItemId(Item::Block(id)), name: self.spell(block.name), members: members.collect() })
-    }
-
-    fn resource_kind(&self, global: &ir::Global) -> Option<ResourceKind> {
-        Some(match (global.space, self.ir.types.kind(self.ir.types.innermost(global.ty))) {
-            (Space::Uniform, _) => ResourceKind::UniformBuffer,
-            (Space::Storage, _) => ResourceKind::StorageBuffer,
-            (Space::PushConstant, _) => ResourceKind::PushConstants,
-            (Space::ShaderRecord, _) => ResourceKind::ShaderRecord,
-            (Space::Handle, TypeKind::Sampler { .. }) => ResourceKind::Sampler,
-            (Space::Handle, TypeKind::AccelerationStructure) => ResourceKind::AccelerationStructure,
-            (Space::Handle, TypeKind::SampledImage(image)) if image.dim != Dim::Buffer => {
-                ResourceKind::CombinedImageSampler
-            }
-            (Space::Handle, TypeKind::Image(image) | TypeKind::SampledImage(image)) => match (image.dim, image.storage)
-            {
-                (Dim::Subpass, _) => ResourceKind::InputAttachment,
-                (Dim::Buffer, true) => ResourceKind::StorageTexelBuffer,
-                (Dim::Buffer, false) => ResourceKind::UniformTexelBuffer,
-                (_, true) => ResourceKind::StorageImage,
-                (_, false) => ResourceKind::SampledImage,
-            },
-            _ => return None,
-        })
     }
 
     fn spell(&self, name: Option<Symbol>) -> Option<String> {

@@ -1,4 +1,5 @@
-//! SPIR-V: [`read()`] takes a module in, [`raise()`] rewrites what SPIR-V cannot say, and [`write()`] prints the rest.
+//! SPIR-V: [`read()`] takes a module in, [`settle`] and [`raise()`] rewrite what SPIR-V cannot say, and [`write()`]
+//! prints the rest.
 //!
 //! This crate is internal and promises no stable API. Use the `shadewright` crate.
 
@@ -11,7 +12,7 @@ mod spelling;
 mod write;
 
 pub use debug::{locate, sources};
-pub use raise::raise;
+pub use raise::{raise, settle};
 pub use read::{EntryFilter, read};
 pub use write::write;
 

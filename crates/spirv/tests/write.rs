@@ -35,10 +35,12 @@ fn read(text: &str) -> Module {
 #[track_caller]
 fn compile(text: &str, options: &Options) -> Result<Vec<u32>, String> {
     let (mut module, mut diagnostics) = (read(text), Diagnostics::default());
-    raise(&mut module, options, &mut diagnostics);
+    shadewright_spirv::settle(&mut module, options, &mut diagnostics)
+        .and_then(|()| raise(&mut module, options, &mut diagnostics))
+        .unwrap();
     verify(&module, &mut diagnostics);
     assert_eq!(diagnostics.as_slice(), []);
-    write(&module, options, &mut diagnostics).ok_or_else(|| {
+    write(&module, options, None, &mut diagnostics).ok_or_else(|| {
         let error = &diagnostics.as_slice()[0];
         assert!(!error.span.is_none(), "{} has no place", error.message);
         [Some(error.message.clone()), error.help.clone()].into_iter().flatten().collect::<Vec<_>>().join(": ")

@@ -8,6 +8,6 @@ mod raise;
 mod read;
 mod write;
 
-pub use raise::raise;
+pub use raise::{raise, settle};
 pub use read::{Input, read};
 pub use write::{WriteOptions, write};

@@ -38,31 +38,32 @@ pub(crate) fn is_foreign(module: &Module) -> bool {
     !matches!(module.language, Language::Glsl(_) | Language::Essl(_))
 }
 
-/// Rewrites what the target's API or version lacks, and numbers what it needs numbered.
-pub fn raise(module: &mut Module, options: &WriteOptions, blocks: UniformBlocks, diagnostics: &mut Diagnostics) {
-    // The writer reports any other number of entry points.
-    let [entry] = &module.entry_points[..] else { return };
-    if matches!((module.language, entry.stage), (Language::Hlsl(_), Stage::TessControl | Stage::TessEvaluation)) {
-        return diagnostics.error(entry.span, "translating tessellation shaders from HLSL to GLSL is not supported");
-    }
-    let aim =
-        Aim { dialect: Dialect::new(options.version, false, options.api, entry.stage), is_foreign: is_foreign(module) };
-    // HLSL's compilers drop a resource whose values go nowhere, so its hosts do not bind one.
-    let drops_dead_code = matches!(module.language, Language::Hlsl(_)) && !options.keep_unused;
-    if drops_dead_code && let Err(too_large) = passes::remove_dead_code(module) {
-        return diagnostics.push(too_large.into());
-    }
-    if let Err(stop) = run_passes(module, &aim, blocks, diagnostics) {
-        stop.report(diagnostics);
+impl Aim {
+    /// The writer reports any other number of entry points than one.
+    fn new(module: &Module, options: &WriteOptions) -> Option<Self> {
+        let [entry] = &module.entry_points[..] else { return None };
+        let dialect = Dialect::new(options.version, false, options.api, entry.stage);
+        Some(Self { dialect, is_foreign: is_foreign(module) })
     }
 }
 
-fn run_passes(
+/// Gives the module the resources and numbers that its host will see.
+pub fn settle(
     module: &mut Module,
-    aim: &Aim,
+    options: &WriteOptions,
     blocks: UniformBlocks,
     diagnostics: &mut Diagnostics,
 ) -> Result<(), Stop> {
+    let Some(aim) = &Aim::new(module, options) else { return Ok(()) };
+    let entry = &module.entry_points[0];
+    if matches!((module.language, entry.stage), (Language::Hlsl(_), Stage::TessControl | Stage::TessEvaluation)) {
+        diagnostics.error(entry.span, "translating tessellation shaders from HLSL to GLSL is not supported");
+        return Err(Stop::Refused);
+    }
+    // HLSL's compilers drop a resource whose values go nowhere, so its hosts do not bind one.
+    if matches!(module.language, Language::Hlsl(_)) && !options.keep_unused {
+        passes::remove_dead_code(module)?;
+    }
     if aim.is_foreign {
         images::spell_out_guarantees(module, aim)?;
         passes::ignore_residency(module)?;
@@ -76,9 +77,14 @@ fn run_passes(
         memory::widen_interlock(module)?;
     }
     match aim.dialect.api {
-        Api::Vulkan => for_vulkan(module, diagnostics)?,
-        Api::OpenGl => for_opengl(module, aim, blocks, diagnostics)?,
+        Api::Vulkan => for_vulkan(module, diagnostics),
+        Api::OpenGl => for_opengl(module, aim, blocks, diagnostics),
     }
+}
+
+/// Rewrites all else that the target's API or version lacks in a settled module.
+pub fn raise(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
+    let Some(aim) = &Aim::new(module, options) else { return Ok(()) };
     if aim.is_foreign || !(module.api_is_opengl || aim.dialect.is_vulkan()) {
         passes::fit_buffers(module, |_, buffer| Some(buffer_rules(aim, buffer.space)), diagnostics)?;
     }

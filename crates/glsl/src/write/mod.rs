@@ -23,6 +23,7 @@ mod versions;
 
 use rustc_hash::FxHashSet;
 use shadewright_base::{Diagnostics, Span};
+use shadewright_interface::Choices;
 use shadewright_ir::{EntryPoint, InstId, Module};
 use shadewright_print::{Page, Plan, Printer};
 
@@ -61,7 +62,12 @@ struct Writer<'a> {
 }
 
 /// Writes the module's one entry point. The result is `None` after an error.
-pub fn write(module: &Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Option<String> {
+pub fn write(
+    module: &Module,
+    options: &WriteOptions,
+    choices: Option<&mut Choices>,
+    diagnostics: &mut Diagnostics,
+) -> Option<String> {
     let [entry] = &module.entry_points[..] else {
         let count = module.entry_points.len();
         diagnostics.error(Span::NONE, format!("GLSL has one entry point, and this module has {count}"));
@@ -89,6 +95,7 @@ pub fn write(module: &Module, options: &WriteOptions, diagnostics: &mut Diagnost
         non_uniform: FxHashSet::default(),
     };
     let text = writer.shader();
+    choices.into_iter().for_each(|choices| writer.tell(choices));
     (diagnostics.error_count() == errors).then(|| shadewright_print::wrap_lines(text))
 }
 

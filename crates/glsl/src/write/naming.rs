@@ -5,6 +5,7 @@ use std::borrow::Cow;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright_base::{Diagnostic, IdVec, Span, Symbol};
+use shadewright_interface::{Choices, Named};
 use shadewright_ir::{FunctionId, Global, GlobalId, Member, Module, ReferenceId, Space, StructId, Type};
 use shadewright_print::{Name, Names};
 
@@ -232,6 +233,32 @@ impl<'a> Writer<'a> {
                 self.names.members[id].push(siblings.text(name).to_string().into());
             }
         }
+    }
+
+    pub(super) fn tell(&self, choices: &mut Choices) {
+        let blocks = self.names.blocks.iter().map(|(&id, &name)| (Named::Block(id), name));
+        let structs = self.names.structs.entries().filter_map(|(id, &name)| Some((Named::Struct(id), name?)));
+        let mut named: Vec<_> = blocks.chain(structs).collect();
+        let mut exposed = FxHashSet::default();
+        for (id, global) in self.module.globals.entries() {
+            match (&self.names.globals[id], self.block_of(global)) {
+                (&Spelling::Named(name), _) => named.push((Named::Variable(id), name)),
+                (Spelling::Exposed(names), Some(block)) => {
+                    exposed.insert(block);
+                    named.extend(names.iter().enumerate().map(|(index, &name)| (Named::Member(block, index), name)));
+                }
+                _ => {}
+            }
+        }
+        choices.names.push((Named::EntryPoint(0), "main".into()));
+        choices.names.extend(named.into_iter().map(|(item, name)| (item, self.page.names.text(name).into())));
+        for (id, members) in self.names.members.entries().filter(|(id, _)| !exposed.contains(id)) {
+            choices
+                .names
+                .extend(members.iter().enumerate().map(|(index, name)| (Named::Member(id, index), name.to_string())));
+        }
+        choices.version = Some(self.dialect.version.to_string());
+        choices.extensions.extend(self.needs.extensions.iter().map(|extension| extension.name().into()));
     }
 
     /// Comes last, since each extension brings keywords.

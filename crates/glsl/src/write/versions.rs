@@ -10,7 +10,7 @@ use crate::raise::is_foreign;
 
 #[derive(Debug, Default)]
 pub(super) struct Needs {
-    extensions: Vec<ExtensionId>,
+    pub(super) extensions: Vec<ExtensionId>,
     compatibility: bool,
     /// Whether unsigned integers are written as signed ones, and whether the user has been told.
     signs_all: bool,

@@ -41,18 +41,22 @@ fn has(module: &Module, is_wanted: impl Fn(Builtin) -> bool) -> bool {
 
 /// Whether the first vertex and instance of a draw are to be added to their indices. Only shader model 6.8 tells them;
 /// before it, both count from zero, as OpenGL's instances do.
-pub(super) fn choose_counting(module: &mut Module, model: Option<ShaderModel>) -> bool {
+fn knows_starts(module: &Module, model: Option<ShaderModel>) -> bool {
     let asks_for_starts = || has(module, |builtin| matches!(builtin, Builtin::BaseVertex | Builtin::BaseInstance));
-    let knows_starts = model.map_or_else(asks_for_starts, |model| model >= ShaderModel(6, 8));
+    model.map_or_else(asks_for_starts, |model| model >= ShaderModel(6, 8))
+}
+
+pub(super) fn choose_counting(module: &mut Module, model: Option<ShaderModel>) {
+    let knows_starts = knows_starts(module, model);
     for global in module.globals.iter_mut().filter(|it| !knows_starts && it.io.builtin == Some(Builtin::InstanceNumber))
     {
         global.io.builtin = Some(Builtin::InstanceIndex);
     }
-    knows_starts
 }
 
-pub(super) fn compute(module: &mut Module, knows_starts: bool) -> Result<(), TooLarge> {
+pub(super) fn compute(module: &mut Module, model: Option<ShaderModel>) -> Result<(), TooLarge> {
     use Builtin::*;
+    let knows_starts = knows_starts(module, model);
     // A source in HLSL already means what Direct3D does.
     let is_foreign = !matches!(module.language, Language::Hlsl(_));
     let is_computed = |builtin| match builtin {

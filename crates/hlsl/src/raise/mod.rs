@@ -15,12 +15,8 @@ pub use self::buffers::Buffers;
 pub(crate) use self::buffers::Shape;
 use crate::write::{ShaderModel, WriteOptions};
 
-/// Rewrites all that HLSL cannot say, and numbers what it needs numbered. The result is `None` after an error.
-pub fn raise(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Option<Buffers> {
-    run_passes(module, options, diagnostics).map_err(|stop| stop.report(diagnostics)).ok()
-}
-
-fn run_passes(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Result<Buffers, Stop> {
+/// Gives the module the resources and numbers that its host will see.
+pub fn settle(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
     refuse_entry_points(module, diagnostics);
     Stop::if_refused(diagnostics)?;
     clear_shared_memory_by_code(module);
@@ -28,7 +24,7 @@ fn run_passes(module: &mut Module, options: &WriteOptions, diagnostics: &mut Dia
     waves::count(module);
     passes::report_unset_constants(module, diagnostics);
     passes::freeze_specialization(module);
-    let knows_starts = builtins::choose_counting(module, options.model);
+    builtins::choose_counting(module, options.model);
     passes::prepare_for_vulkan(module, diagnostics)?;
     bind_push_constants(module);
 
@@ -37,11 +33,15 @@ fn run_passes(module: &mut Module, options: &WriteOptions, diagnostics: &mut Dia
     passes::specialize_pointer_parameters(module)?;
     passes::narrow_shadow_lookups(module)?;
     passes::split_samplers(module, 0)?;
-    passes::infer_comparisons(module)?;
+    Ok(passes::infer_comparisons(module)?)
+}
+
+/// Rewrites all else that HLSL cannot say in a settled module.
+pub fn raise(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Result<Buffers, Stop> {
     let buffers = buffers::choose(module, diagnostics)?;
     bytes::split_accesses(module, &buffers)?;
 
-    builtins::compute(module, knows_starts)?;
+    builtins::compute(module, options.model)?;
     passes::expand_comparisons(module)?;
     passes::compute_in_32_bits(module)?;
     passes::expand(module, |operation| lacks(operation, options.assumed_model()))?;

@@ -26,6 +26,7 @@ use std::fmt;
 
 use rustc_hash::FxHashSet;
 use shadewright_base::{Diagnostic, Diagnostics, Span};
+use shadewright_interface::Choices;
 use shadewright_ir::{Language, Module};
 use shadewright_print::{Page, Plan, Printer};
 
@@ -90,6 +91,7 @@ pub fn write(
     module: &Module,
     buffers: &Buffers,
     options: &WriteOptions,
+    choices: Option<&mut Choices>,
     diagnostics: &mut Diagnostics,
 ) -> Option<String> {
     if module.entry_points.is_empty() {
@@ -116,6 +118,7 @@ pub fn write(
         refusals: FxHashSet::default(),
     };
     let text = writer.shader();
+    choices.into_iter().for_each(|choices| writer.tell(choices));
     (diagnostics.error_count() == errors).then(|| shadewright_print::wrap_lines(text))
 }
 

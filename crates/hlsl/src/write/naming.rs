@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright_base::{IdVec, Symbol};
+use shadewright_interface::{Choices, Named};
 use shadewright_ir::{Const, FunctionId, Global, GlobalId, InstId, Language, Module, Space, StructId, Type};
 use shadewright_print::{Name, Names, Printer};
 
@@ -100,6 +101,37 @@ impl<'a> Writer<'a> {
                 self.names.functions.insert(id, name);
             }
         }
+    }
+
+    pub(super) fn tell(&self, choices: &mut Choices) {
+        let module = self.module;
+        let mut named = Vec::from_iter(self.names.structs.iter().map(|(&id, &name)| (Named::Struct(id), name)));
+        for (index, entry) in module.entry_points.iter().enumerate() {
+            named.push((Named::EntryPoint(index), self.names.functions[&entry.function]));
+        }
+        for (id, global) in module.globals.entries() {
+            match &self.names.globals[id] {
+                &Spelling::Named(name) => named.push((Named::Variable(id), name)),
+                &Spelling::Held(block, name) => named.extend([(Named::Block(id), block), (Named::Variable(id), name)]),
+                Spelling::Exposed(block, members) => {
+                    named.push((Named::Block(id), *block));
+                    let owner = module.types.as_struct(global.ty);
+                    let member = |(index, &name)| Some((Named::Member(owner?, index), name));
+                    named.extend(members.iter().enumerate().filter_map(member));
+                }
+                Spelling::Absent | Spelling::Local(_) => {}
+            }
+            if global.space == Space::Storage {
+                choices.is_raw.push((id, self.buffers.shape(global) != Some(Shape::Structured)));
+            }
+        }
+        choices.names.extend(named.into_iter().map(|(item, name)| (item, self.page.names.text(name).into())));
+        for (&id, members) in &self.names.members {
+            choices
+                .names
+                .extend(members.iter().enumerate().map(|(index, name)| (Named::Member(id, index), name.clone())));
+        }
+        choices.version = Some(self.model.to_string());
     }
 
     fn spell_resource(&mut self, global: &Global) -> Spelling {

@@ -115,7 +115,7 @@ impl<'a> Writer<'a> {
             Some(Builtin::ClipDistance | Builtin::CullDistance | Builtin::Layer | Builtin::ViewportIndex) => 2,
             Some(_) => 3,
         };
-        if !matches!(self.module.language, Language::Hlsl(_)) {
+        if entry.is_linked || !matches!(self.module.language, Language::Hlsl(_)) {
             members.sort_by_key(|&(member, _)| rank(member));
             if (entry.stage, space) == (Stage::Fragment, Space::Input) && rank(members[0].0) != 0 {
                 let mut name = String::from("frag_coord");

@@ -32,7 +32,7 @@ impl Locations {
     /// Gathers an entry point's locations, and reports what is wrong with them.
     pub(crate) fn of(module: &Module, entry: &EntryPoint, diagnostics: &mut Diagnostics) -> Self {
         let mut locations = Self::default();
-        let mut gatherer = Gatherer { module, diagnostics, locations: &mut locations, counts: FxHashMap::default() };
+        let mut gatherer = Gatherer { module, diagnostics, locations: &mut locations, counter: Counter::default() };
         entry.variables.iter().for_each(|&variable| gatherer.variable(entry.stage, variable));
         locations.claims.sort_unstable_by_key(|claim| (claim.bank, claim.start, claim.declaration));
         for claims in locations.claims.chunk_by(|a, b| a.bank == b.bank) {
@@ -47,17 +47,25 @@ impl Locations {
             module.globals[claim.declaration.global()].io.location = None;
             claim.declaration.io_mut(module).location = Some(claim.start as u32);
         }
+        for (variable, location) in self.automatic() {
+            module.globals[variable].io.location = location;
+            if location.is_none() {
+                diagnostics.push(too_many(module, Declaration::variable(variable)));
+            }
+        }
+    }
+
+    /// The location of each variable that states none, unless there is no room for it.
+    pub(crate) fn automatic(&self) -> SmallVec<[(GlobalId, Option<u32>); 8]> {
+        let mut found = SmallVec::new();
         for bank in [Bank::Input, Bank::Output, Bank::SecondSource] {
             let taken = || self.claims.iter().filter(|claim| claim.bank == bank).map(|claim| claim.start..claim.end);
             let mut free = None;
             for &(_, variable, count) in self.automatic.iter().filter(|wanted| wanted.0 == bank) {
-                let location = free.get_or_insert_with(|| FreeNumbers::around(taken())).take(count);
-                module.globals[variable].io.location = location;
-                if location.is_none() {
-                    diagnostics.push(too_many(module, Declaration::variable(variable)));
-                }
+                found.push((variable, free.get_or_insert_with(|| FreeNumbers::around(taken())).take(count)));
             }
         }
+        found
     }
 }
 
@@ -69,8 +77,7 @@ struct Gatherer<'a> {
     module: &'a Module,
     diagnostics: &'a mut Diagnostics,
     locations: &'a mut Locations,
-    /// Each struct is counted once, however often it is nested.
-    counts: FxHashMap<StructId, Option<u64>>,
+    counter: Counter,
 }
 
 impl Gatherer<'_> {
@@ -97,7 +104,7 @@ impl Gatherer<'_> {
         } else if let Some(location) = io.location {
             self.claim(bank, declaration, ty, &io, location.into());
         } else if self.has_good_component(declaration, ty, &io) {
-            match self.count(ty) {
+            match self.counter.count(self.module, ty) {
                 Some(count) if count > END => self.diagnostics.push(too_many(module, declaration)),
                 Some(count) => self.locations.automatic.push((bank, variable, count)),
                 None => {}
@@ -139,7 +146,7 @@ impl Gatherer<'_> {
 
     /// Gives the location that follows.
     fn claim(&mut self, bank: Bank, declaration: Declaration, ty: Type, io: &Io, start: u64) -> Option<u64> {
-        let end = start.saturating_add(self.count(ty)?);
+        let end = start.saturating_add(self.counter.count(self.module, ty)?);
         if end > END {
             self.diagnostics.push(too_many(self.module, declaration));
             return None;
@@ -177,22 +184,27 @@ impl Gatherer<'_> {
         self.diagnostics.push(declaration.error(self.module, &problem));
         false
     }
+}
 
+/// Counts the locations of types. Each struct is counted once, however often it is nested.
+#[derive(Default)]
+pub(crate) struct Counter(FxHashMap<StructId, Option<u64>>);
+
+impl Counter {
     /// The locations that a type takes, saturating, or `None` if it cannot pass between stages.
-    fn count(&mut self, ty: Type) -> Option<u64> {
-        let module = self.module;
+    pub(crate) fn count(&mut self, module: &Module, ty: Type) -> Option<u64> {
         let (ty, elements) = flatten(module, ty);
         if let Some((ty, scalar)) = as_numeric(module, ty) {
             return Some(elements.saturating_mul((ty.columns() * width(ty, scalar).div_ceil(4)).into()));
         }
         let id = module.types.as_struct(ty)?;
         let definition = &module.types.structs[id];
-        let count = self.counts.get(&id).copied().unwrap_or_else(|| {
+        let count = self.0.get(&id).copied().unwrap_or_else(|| {
             let mut members = definition.members.iter().filter(|member| member.io.builtin.is_none());
-            members.try_fold(0u64, |sum, member| Some(sum.saturating_add(self.count(member.ty)?)))
+            members.try_fold(0u64, |sum, member| Some(sum.saturating_add(self.count(module, member.ty)?)))
         });
         if !definition.is_block {
-            self.counts.insert(id, count);
+            self.0.insert(id, count);
         }
         Some(count?.max(1).saturating_mul(elements))
     }

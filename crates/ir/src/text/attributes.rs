@@ -208,6 +208,7 @@ pub(super) fn of_global(global: &mut Global) -> Fields<'_> {
         attachment,
         sampler: crate::SplitSampler { name: sampler_name, set: sampler_set, binding: sampler_binding },
         io,
+        ancestry: _,
     } = global;
     let resource = [
         ("set", Field::Number(set)),
@@ -256,6 +257,8 @@ pub(super) fn of_entry(entry: &mut EntryPoint) -> Fields<'_> {
         output_primitives,
         invocations,
         feedback_strides,
+        io_structs: _,
+        is_linked: _,
     } = entry;
     smallvec![
         ("variables", Field::Globals(variables)),

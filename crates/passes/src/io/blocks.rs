@@ -12,13 +12,20 @@ use crate::rewrite::Outcome;
 /// More scalars than any pipeline passes between two stages.
 const MOST_SCALARS: u64 = 4096;
 
-pub(super) fn split(module: &mut Module, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
+/// Splits the blocks that are `wanted`.
+pub fn split_stage_blocks(
+    module: &mut Module,
+    is_wanted: &dyn Fn(&Global) -> bool,
+    diagnostics: &mut Diagnostics,
+) -> Result<(), Stop> {
     let (mut successors, mut depths) = (Successors::default(), FxHashMap::default());
     for index in 0..module.entry_points.len() {
         let stage = module.entry_points[index].stage;
         for id in module.entry_points[index].variables.clone() {
             let (ty, vertices) = per_vertex(module, stage, id);
-            if scalars(module, ty) > MOST_SCALARS {
+            if !is_wanted(&module.globals[id]) {
+                continue;
+            } else if scalars(module, ty) > MOST_SCALARS {
                 let message = format!("a stage variable is limited to {MOST_SCALARS} scalars in this target");
                 diagnostics.error(module.globals[id].span, message);
             } else if let Some(members) = split_one(module, id, ty, vertices) {
@@ -101,7 +108,9 @@ fn split_one(module: &mut Module, id: GlobalId, ty: Type, vertices: Option<Lengt
         let ty = vertices.map_or(member.ty, |length| module.types.array(member.ty, length));
         let mut global = Global::new(member.name, member.span, ty, block.space);
         let (flags, stream) = (member.io.flags | block.io.flags, member.io.stream.or(block.io.stream));
-        (global.io, global.flags) = (Io { location, flags, stream, ..member.io }, member.flags);
+        let feedback_buffer = member.io.feedback_offset.and(member.io.feedback_buffer.or(block.io.feedback_buffer));
+        (global.io, global.flags) = (Io { location, flags, stream, feedback_buffer, ..member.io }, member.flags);
+        global.ancestry = block.ancestry.with_part(index as usize);
         global.initializer = first_value.and_then(|it| module.constants.part(&module.types, it, index)).map(Into::into);
         module.globals.push(global)
     });

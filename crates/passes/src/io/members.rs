@@ -206,7 +206,7 @@ fn declare(module: &mut Module, entry: usize, slots: Vec<Slot>, left: Vec<Global
     };
     let mut slots: Vec<(usize, Slot)> = slots.into_iter().enumerate().collect();
     // A source that has semantics has chosen its own order.
-    if slots.iter().all(|(_, slot)| slot.member.io.semantic.is_none()) {
+    if module.entry_points[entry].is_linked || slots.iter().all(|(_, slot)| slot.member.io.semantic.is_none()) {
         slots.sort_by_key(|(_, slot)| rank(&slot.member.io));
     }
     for (_, Slot { member, row, .. }) in slots.iter_mut().filter(|(_, slot)| slot.row > 0) {

@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright_base::{Diagnostic, Diagnostics, Id};
 use shadewright_ir::{Builder, Builtin, FunctionId, GlobalId, InstId, Module, Op, Space, Stage, Type, Value};
 
+pub use self::blocks::split_stage_blocks;
 use crate::Stop;
 use crate::functions::remove_uncalled;
 use crate::places::{Path, locate};
@@ -49,7 +50,7 @@ pub fn gather_stage_io(
     Stop::if_refused(diagnostics)?;
     fold_setup(module);
     remove_uncalled(module);
-    blocks::split(module, diagnostics)?;
+    split_stage_blocks(module, &|_| true, diagnostics)?;
     let touches = touches(module);
     let entries = 0..module.entry_points.len();
     let gather = |entry| members::gather(module, entry, &touches, &carry, diagnostics);

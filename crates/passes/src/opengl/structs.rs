@@ -88,6 +88,7 @@ impl Splitter {
                 binding,
                 flags: part.flags,
                 memory: part.memory,
+                ancestry: old.ancestry.with_part(heirs.len()),
                 ..Global::new(name, part.span, ty, Space::Handle)
             };
             binding = binding.and_then(|binding| binding.checked_add(part.count.unwrap_or(1)));

@@ -36,11 +36,17 @@ fn declare(module: &mut Module, id: GlobalId) -> Option<Vec<GlobalId>> {
     let old = module.globals[id].clone();
     let block = module.types.structs[module.types.as_struct(module.types.innermost(old.ty))?].clone();
     if is_spread(module, &old) {
-        let uniform = |it: &Member| Global { flags: it.flags, ..Global::new(it.name, it.span, it.ty, Space::Handle) };
-        return Some(block.members.iter().map(|member| module.globals.push(uniform(member))).collect());
+        let uniform = |(index, it): (usize, &Member)| Global {
+            flags: it.flags,
+            ancestry: old.ancestry.with_part(index),
+            ..Global::new(it.name, it.span, it.ty, Space::Handle)
+        };
+        return Some(block.members.iter().enumerate().map(|member| module.globals.push(uniform(member))).collect());
     }
     let members = block.members.iter().map(|it| Member { flags: it.flags, ..Member::new(it.name, it.span, it.ty) });
     let plain = module.types.add_struct(Struct { is_block: false, members: members.collect(), ..block });
     let ty = with_innermost(&mut module.types, old.ty, plain);
-    Some(vec![module.globals.push(Global::new(old.name, old.span, ty, Space::Handle))])
+    Some(vec![
+        module.globals.push(Global { ancestry: old.ancestry, ..Global::new(old.name, old.span, ty, Space::Handle) }),
+    ])
 }

@@ -29,7 +29,7 @@ pub fn flatten_blocks(module: &mut Module, diagnostics: &mut Diagnostics) -> Res
 }
 
 fn declare(module: &mut Module, id: GlobalId) -> Result<GlobalId, String> {
-    let Global { ty, span, layout, .. } = module.globals[id];
+    let Global { ty, span, layout, ancestry, .. } = module.globals[id];
     let block = module.types.innermost(ty);
     let scalars = scalars_in(module, block)?;
     let scalar = match (scalars.contains(&Scalar::F32), scalars.contains(&Scalar::I32)) {
@@ -41,7 +41,11 @@ fn declare(module: &mut Module, id: GlobalId) -> Result<GlobalId, String> {
     let count = bytes.ok_or("its size is not fixed, or is too large")? / VECTOR;
     let name = module.types.as_struct(block).and_then(|id| module.types.structs[id].name);
     let ty = module.types.array(Type::vector(scalar, 4), Length::Fixed(count));
-    Ok(module.globals.push(Global { flags: full_precision(module), ..Global::new(name, span, ty, Space::Handle) }))
+    Ok(module.globals.push(Global {
+        flags: full_precision(module),
+        ancestry,
+        ..Global::new(name, span, ty, Space::Handle)
+    }))
 }
 
 fn scalars_in(module: &Module, block: Type) -> Result<FxHashSet<Scalar>, String> {

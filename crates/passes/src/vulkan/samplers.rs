@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use shadewright_base::{Diagnostic, Diagnostics};
 use shadewright_ir::{
-    Builder, CombinedSampler, Dim, Global, GlobalId, Image, InstId, Module, Op, Type, TypeKind, Types, Value,
+    Ancestry, Builder, CombinedSampler, Dim, Global, GlobalId, Image, InstId, Module, Op, Type, TypeKind, Types, Value,
 };
 
 use crate::flags::with_flags;
@@ -148,7 +148,12 @@ impl Pairs {
         let is_free =
             heirs.iter().all(|&heir| (module.globals[heir].set, module.globals[heir].binding) != (set, binding));
         let binding = binding.filter(|_| is_free);
-        let combined = module.globals.push(Global { name, ty, set, binding, attachment: None, ..old });
+        let ancestry = pair.sampler.as_ref().map_or(old.ancestry, |(sampler, indices)| Ancestry {
+            sampler: module.globals[*sampler].ancestry.global,
+            part: indices.last().copied(),
+            ..old.ancestry
+        });
+        let combined = module.globals.push(Global { name, ty, set, binding, attachment: None, ancestry, ..old });
         heirs.push(combined);
         self.known.insert(pair, combined);
         combined

@@ -9,11 +9,11 @@ use shadewright_passes::{self as passes, Stop};
 
 use crate::{Options, Version};
 
-/// Rewrites all that SPIR-V cannot say, and numbers what it needs numbered.
-pub fn raise(module: &mut Module, options: &Options, diagnostics: &mut Diagnostics) {
-    if let Err(stop) = run_passes(module, options, diagnostics) {
-        stop.report(diagnostics);
-    }
+/// Gives the module the resources and numbers that its host will see.
+pub fn settle(module: &mut Module, options: &Options, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
+    let prepare = if options.is_for_opengl { prepare_for_opengl } else { passes::prepare_for_vulkan };
+    passes::spell_out_guarantees(module)?;
+    prepare(module, diagnostics)
 }
 
 fn prepare_for_opengl(module: &mut Module, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
@@ -28,10 +28,8 @@ fn prepare_for_opengl(module: &mut Module, diagnostics: &mut Diagnostics) -> Res
     Stop::if_refused(diagnostics)
 }
 
-fn run_passes(module: &mut Module, options: &Options, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
-    passes::spell_out_guarantees(module)?;
-    let prepare = if options.is_for_opengl { prepare_for_opengl } else { passes::prepare_for_vulkan };
-    prepare(module, diagnostics)?;
+/// Rewrites all else that SPIR-V cannot say in a settled module.
+pub fn raise(module: &mut Module, options: &Options, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
     uniforms::split_narrow_matrices(module, diagnostics)?;
     passes::relay_far_exits(module, passes::Reach::Spirv)?;
     passes::lower_integer_matrices(module)?;

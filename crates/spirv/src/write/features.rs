@@ -15,13 +15,17 @@ pub(super) const NEVER: u8 = u8::MAX;
 #[derive(Default)]
 pub(super) struct Features {
     capabilities: SmallVec<[Capability; 16]>,
-    extensions: SmallVec<[&'static str; 8]>,
+    pub(super) extensions: SmallVec<[&'static str; 8]>,
     imports: SmallVec<[(&'static str, Word); 2]>,
 }
 
 impl Features {
     pub(super) fn has(&self, capability: Capability) -> bool {
         self.capabilities.contains(&capability)
+    }
+
+    pub(super) fn capability_names(&self) -> Vec<String> {
+        self.capabilities.iter().map(|capability| format!("{capability:?}")).collect()
     }
 
     pub(super) fn write(&self, section: &mut Section) {

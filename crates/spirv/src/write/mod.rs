@@ -25,7 +25,10 @@ mod stages;
 mod subgroups;
 mod types;
 
+use std::ops::Range;
+
 use shadewright_base::{Diagnostic, Diagnostics, IdVec, Span, Symbol};
+use shadewright_interface::Choices;
 use shadewright_ir::{InstId, Language, Module, Type, Value, ValueKind};
 use spirv::{AddressingModel, Capability, Decoration, MemoryModel, Op as Spv, SourceLanguage, Word};
 
@@ -33,17 +36,29 @@ use crate::{ID_BOUND, Options, Version};
 use section::{INSTRUCTION_WORDS, Section};
 
 /// The words of a module that [`raise`](crate::raise()) has prepared, or `None` if it is refused.
-pub fn write(module: &Module, options: &Options, diagnostics: &mut Diagnostics) -> Option<Vec<u32>> {
+pub fn write(
+    module: &Module,
+    options: &Options,
+    choices: Option<&mut Choices>,
+    diagnostics: &mut Diagnostics,
+) -> Option<Vec<u32>> {
+    let count = module.entry_points.len();
     let mut writer = Writer::new(module, *options, diagnostics);
-    writer.require(Capability::Shader);
-    if module.entry_points.is_empty() {
+    if count == 0 {
         writer.refuse("a module for Vulkan needs an entry point");
     }
-    if options.debug_info {
-        writer.begin_debug_info();
-    }
-    for index in 0..module.entry_points.len() {
-        writer.entry_point(index);
+    writer.entry_points(0..count);
+    if let Some(choices) = choices {
+        let alone = |index| {
+            let mut repeats = Diagnostics::default();
+            let mut writer = Writer::new(module, Options { debug_info: false, ..*options }, &mut repeats);
+            writer.entry_points(index..index + 1);
+            writer.features.capability_names()
+        };
+        choices.capabilities =
+            if count == 1 { vec![writer.features.capability_names()] } else { (0..count).map(alone).collect() };
+        choices.extensions = writer.features.extensions.iter().map(|&name| name.into()).collect();
+        choices.version = Some(format!("{}.{}", options.version.0, options.version.1));
     }
     writer.finish()
 }
@@ -130,8 +145,16 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn finish(mut self) -> Option<Vec<Word>> {
+    fn entry_points(&mut self, indices: Range<usize>) {
+        self.require(Capability::Shader);
+        if self.options.debug_info {
+            self.begin_debug_info();
+        }
+        indices.for_each(|index| self.entry_point(index));
         self.require_unstored();
+    }
+
+    fn finish(mut self) -> Option<Vec<Word>> {
         let mut head = Section::with_capacity(64);
         let Version(major, minor) = self.options.version;
         let version = Word::from(major) << 16 | Word::from(minor) << 8;

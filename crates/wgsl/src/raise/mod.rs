@@ -18,14 +18,8 @@ use shadewright_passes::{self as passes, BufferRules, Stop, tools};
 
 use crate::WriteOptions;
 
-/// Rewrites all that WGSL cannot say, and numbers what it needs numbered.
-pub fn raise(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) {
-    if let Err(stop) = run_passes(module, options, diagnostics) {
-        stop.report(diagnostics);
-    }
-}
-
-fn run_passes(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
+/// Gives the module the resources and numbers that its host will see.
+pub fn settle(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
     stages::refuse_what_is_lacking(module, diagnostics);
     Stop::if_refused(diagnostics)?;
     tools::remove_uncalled(module);
@@ -43,8 +37,11 @@ fn run_passes(module: &mut Module, options: &WriteOptions, diagnostics: &mut Dia
     resources::settle_access(module, diagnostics)?;
     resources::bind(module, options, diagnostics);
     overrides::fix_what_must_be_constant(module, diagnostics);
-    Stop::if_refused(diagnostics)?;
+    Stop::if_refused(diagnostics)
+}
 
+/// Rewrites all else that WGSL cannot say in a settled module.
+pub fn raise(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
     passes::lower_integer_matrices(module)?;
     passes::fit_buffers(module, buffer_rules, diagnostics)?;
     passes::expand_comparisons(module)?;

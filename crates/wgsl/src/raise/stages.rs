@@ -83,7 +83,8 @@ pub(super) fn make_signatures(
     options: &WriteOptions,
     diagnostics: &mut Diagnostics,
 ) -> Result<(), Stop> {
-    if module.language != Language::Wgsl || !signatures::restore(module)? {
+    let is_as_read = module.language == Language::Wgsl && !module.entry_points.iter().any(|entry| entry.is_linked);
+    if !is_as_read || !signatures::restore(module)? {
         gather(module, options, diagnostics)?;
     }
     for entry in &module.entry_points {

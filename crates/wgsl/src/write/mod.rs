@@ -21,6 +21,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright_base::{Diagnostic, Diagnostics};
+use shadewright_interface::Choices;
 use shadewright_ir::{GlobalId, InstId, Language, Module, Op, Stage, Value};
 use shadewright_print::{Form, Page, Plan, Printer, put};
 
@@ -63,7 +64,12 @@ struct Writer<'a> {
 }
 
 /// Writes a module that has been [raised](crate::raise). The result is `None` after an error.
-pub fn write(module: &Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Option<String> {
+pub fn write(
+    module: &Module,
+    options: &WriteOptions,
+    choices: Option<&mut Choices>,
+    diagnostics: &mut Diagnostics,
+) -> Option<String> {
     let errors = diagnostics.error_count();
     let roots: Vec<_> = module.entry_points.iter().map(|entry| entry.function).chain(module.setup).collect();
     let plan = Plan::new(module, &roots, &idioms::Idioms { module });
@@ -85,6 +91,7 @@ pub fn write(module: &Module, options: &WriteOptions, diagnostics: &mut Diagnost
         reported: FxHashSet::default(),
     };
     let text = writer.shader();
+    choices.into_iter().for_each(|choices| writer.tell(choices));
     (diagnostics.error_count() == errors).then(|| shadewright_print::wrap_lines(text))
 }
 
@@ -114,7 +121,7 @@ impl Writer<'_> {
     fn directives(&mut self) {
         let (module, plan) = (self.module, self.plan);
         self.extensions.iter().for_each(|extension| put!(self, "enable {};\n", extension.word()));
-        for extension in std::mem::take(&mut self.language_extensions) {
+        for extension in &self.language_extensions {
             put!(self, "requires {extension};\n");
         }
         let is_written = |id: InstId| plan.form(id) != Form::Absent;

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright_base::{IdVec, Symbol};
+use shadewright_interface::{Choices, Named};
 use shadewright_ir::{FunctionId, Global, GlobalId, Module, Op, Space, StructId};
 use shadewright_print::{Form, Name, Names, Printer};
 
@@ -123,6 +124,23 @@ impl<'a> Writer<'a> {
                 self.names.functions.insert(id, name);
             }
         }
+    }
+
+    pub(super) fn tell(&self, choices: &mut Choices) {
+        let entries = self.names.entry_points.iter().enumerate().map(|(index, &name)| (Named::EntryPoint(index), name));
+        let globals = self.names.globals.entries().filter_map(|(id, &name)| Some((Named::Variable(id), name?)));
+        let constants =
+            self.module.prelude().iter().filter_map(|&id| Some((Named::Constant(id), self.page.values[id]?)));
+        let structs = self.names.structs.iter().map(|(&(id, _), &name)| (Named::Struct(id), name));
+        let named = entries.chain(globals).chain(constants).chain(structs);
+        choices.names.extend(named.map(|(item, name)| (item, self.page.names.text(name).into())));
+        for (&id, members) in &self.names.members {
+            choices
+                .names
+                .extend(members.iter().enumerate().map(|(index, name)| (Named::Member(id, index), name.clone())));
+        }
+        choices.extensions.extend(self.extensions.iter().map(|extension| extension.word().into()));
+        choices.extensions.extend(self.language_extensions.iter().map(|&extension| extension.into()));
     }
 
     /// A block with no name of its own is called after its type: `Lights` gives `lights`, and `UBO` gives `ubo`.

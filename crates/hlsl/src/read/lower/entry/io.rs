@@ -115,6 +115,8 @@ impl Lowering<'_> {
         let kind = match (item.ty, self.types.array(item.ty)) {
             _ if self.types.facts(item.ty).components == 0 || !self.may_go_on() => NodeKind::Nothing,
             (Ty::Struct(id), _) => {
+                let whole = self.ir(item.ty);
+                interface.point.io_structs.extend(self.b.module.types.as_struct(whole).map(|id| (port.space, id)));
                 let fields = self.types.records[id].fields.clone();
                 let member = |field: Field| {
                     if field.bits.is_some() {

@@ -155,11 +155,19 @@ impl Lowerer<'_> {
     }
 
     /// A parameter or result itself or, if it is a struct, its members. They are checked against the stage.
-    fn items(&mut self, whole: Item, (stage, way): (Stage, Space), taken: &mut Taken) -> Option<SmallVec<[Item; 8]>> {
+    fn items(
+        &mut self,
+        whole: Item,
+        entry: &mut EntryPoint,
+        way: Space,
+        taken: &mut Taken,
+    ) -> Option<SmallVec<[Item; 8]>> {
+        let stage = entry.stage;
         let Some(id) = self.types.as_struct(whole.ty) else {
             self.check_item(whole, stage, way)?;
             return self.take(taken, whole.io, whole.span).map(|()| [whole].into_iter().collect());
         };
+        entry.io_structs.extend(self.builder.module.types.as_struct(self.types.in_ir(whole.ty)).map(|id| (way, id)));
         let definition = &mut self.types.structs[id];
         let item = |member: &Member| Item { name: Some(member.name), span: member.span, ty: member.ty, io: member.io };
         let items: SmallVec<[Item; 8]> = definition.members.iter().map(item).collect();
@@ -239,7 +247,7 @@ impl Lowerer<'_> {
         self.allow(attributes, &IO_ATTRIBUTES, "a parameter");
         let whole =
             Item { name: Some(field.name.symbol), span: field.name.span, ty, io: self.stage_io(attributes, ty)? };
-        let items = self.items(whole, (entry.stage, Space::Input), taken)?;
+        let items = self.items(whole, entry, Space::Input, taken)?;
         self.builder.span = whole.span;
         let values: SmallVec<[Operand; 8]> =
             items.iter().map(|&item| self.read_input(entry, item)).collect::<Option<_>>()?;
@@ -308,7 +316,7 @@ impl Lowerer<'_> {
             self.allow(attributes, &IO_ATTRIBUTES, "a result");
             let name = Some(self.builder.module.names.intern("result"));
             let whole = Item { name, span: self.span(result), ty, io: self.stage_io(attributes, ty)? };
-            items = self.items(whole, (entry.stage, Space::Output), &mut Taken::default())?;
+            items = self.items(whole, entry, Space::Output, &mut Taken::default())?;
         }
         if entry.stage == Stage::Vertex && items.iter().all(|item| item.io.builtin != Some(BuiltinValue::Position)) {
             return self.error(entry.span, "a vertex shader must return `@builtin(position)`");
