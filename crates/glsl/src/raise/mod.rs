@@ -5,6 +5,7 @@ mod builtins;
 mod images;
 mod memory;
 mod operations;
+mod patches;
 mod stage_io;
 
 use rustc_hash::FxHashSet;
@@ -70,6 +71,7 @@ pub fn settle(
         passes::lower_integer_matrices(module)?;
         passes::separate_block_types(module)?;
         builtins::declare_as_glsl_does(module, aim.dialect.stage)?;
+        patches::index_vertices(module, aim.dialect.stage, diagnostics)?;
         stage_io::qualify(module, aim);
         stage_io::drop_modes_of_other_stage(module, diagnostics);
         images::suit_uses(module, aim)?;

@@ -37,7 +37,11 @@ impl Writer<'_> {
     /// Overloads share a name for as long as their parameters tell them apart.
     fn function_name(&mut self, id: FunctionId, signatures: &mut FxHashSet<(String, Option<String>)>) -> Name {
         let (module, function) = (self.module, &self.module.functions[id]);
-        let wanted = self.text_or(function.name, "function");
+        let wanted = match self.text_or(function.name, "function") {
+            // HLSL's own entry function is called by one that has taken its name.
+            "main" => "main_body",
+            name => name,
+        };
         let types: Vec<String> = function
             .params
             .iter()

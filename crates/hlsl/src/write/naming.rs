@@ -97,7 +97,9 @@ impl<'a> Writer<'a> {
         }
         for &(id, _) in &self.plan.functions {
             if !self.names.functions.contains_key(&id) {
-                let name = self.own_name(self.text_or(module.functions[id].name, "function"));
+                let name = self.text_or(module.functions[id].name, "function");
+                let is_wrapped = module.entry_points.iter().any(|entry| module.names[entry.name] == *name);
+                let name = self.own_name(&if is_wrapped { format!("{name}_body") } else { name.into() });
                 self.names.functions.insert(id, name);
             }
         }

@@ -198,3 +198,26 @@ fn a_status_that_nothing_tests_needs_no_sparse_textures() {
     let text = translate("test.frag.hlsl", code, Api::Vulkan, &opengl(Es300));
     assert!(text.contains("texelFetchOffset(") || text.contains("texelFetch("), "{text}");
 }
+
+#[test]
+fn a_patch_from_spirv_is_read_by_vertices_and_written_at_its_invocation() {
+    let module = "swir 1
+        global @from: input array<f32, 3> [location = 0]
+        global @to: output array<f32, 3> [location = 0]
+        global @id: input u32 [builtin = invocation_id]
+        fn @main() {
+          %all: array<f32, 3> = load @from
+          %copy: ptr<function, array<f32, 3>> = var %all
+          %i: u32 = load @id
+          %element: ptr<function, f32> = access %copy, %i
+          %value: f32 = load %element
+          %own: ptr<output, f32> = access @to, INDEX
+          store %own, %value
+        }
+        entry tesc \"main\" = @main [output_vertices = 3, variables = (@from, @to, @id)]";
+    let written = |index| shadewright::compile(&Source::new("a.swir", &module.replace("INDEX", index)), &opengl(V450));
+    let output = written("%i").unwrap();
+    let text = output.text().unwrap();
+    assert!(text.contains("float[3](from[0], from[1], from[2])") && text.contains("to[gl_InvocationID] = "), "{text}");
+    assert!(written("0u32").unwrap_err().to_string().contains("can write only the vertex `gl_InvocationID`"));
+}
