@@ -29,7 +29,7 @@ fn written(module: &Module, api: Api, version: u32) -> String {
     let version = Version::from_number(version).unwrap();
     let mut diagnostics = Diagnostics::default();
     let options = WriteOptions { version, api, is_compatibility: false, keep_unused: true };
-    let text = write(module, &options, &mut diagnostics);
+    let text = write(module, &options, None, &mut diagnostics);
     text.inspect(|text| _ = module_of(module.entry_points[0].stage, api, text)).unwrap_or_else(|| {
         let errors = diagnostics.into_vec().into_iter().map(|error| {
             let place = module.sources.text(error.span).unwrap_or_default();

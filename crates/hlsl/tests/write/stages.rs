@@ -297,48 +297,48 @@ fn a_source_in_hlsl_keeps_its_semantics_order_and_views() {
         "a.hlsl",
         source,
         expect![[r#"
-        binding 0 of set 0 is taken twice
-        // -T ps_5_1 -E paint
+            binding 0 of set 0 is taken twice
+            // -T ps_5_1 -E paint
 
-        struct Pixel {
-            float2 uv[2];
-            float4 position;
-            bool front;
-        };
-
-        struct FragmentInput {
-            float2 in_var_UV3_0 : UV3;
-            float2 in_var_UV3_1 : UV4;
-            float4 position : SV_Position;
-            bool front : SV_IsFrontFace;
-        };
-
-        struct FragmentOutput {
-            float4 out_var_SV_Target0 : SV_Target0;
-        };
-
-        StructuredBuffer<float4> palette : register(t0);
-
-        cbuffer Constants : register(b0) {
-            column_major float4x4 tint;
-        };
-
-        float4 paint_1(Pixel pixel) {
-            return mul(tint, palette[uint(pixel.uv[1].x)]) * pixel.position.w;
-        }
-
-        FragmentOutput paint(FragmentInput input) {
-            FragmentOutput output = (FragmentOutput)0;
-            float2 in_var_UV3[2] = { input.in_var_UV3_0, input.in_var_UV3_1 };
-            Pixel temp = {
-                in_var_UV3,
-                input.position,
-                input.front
+            struct Pixel {
+                float2 uv[2];
+                float4 position;
+                bool front;
             };
-            output.out_var_SV_Target0 = paint_1(temp);
-            return output;
-        }
-    "#]],
+
+            struct FragmentInput {
+                float2 in_var_UV3_0 : UV3;
+                float2 in_var_UV3_1 : UV4;
+                float4 position : SV_Position;
+                bool front : SV_IsFrontFace;
+            };
+
+            struct FragmentOutput {
+                float4 out_var_SV_Target0 : SV_Target0;
+            };
+
+            StructuredBuffer<float4> palette : register(t0);
+
+            cbuffer Constants : register(b0) {
+                column_major float4x4 tint;
+            };
+
+            float4 paint_body(Pixel pixel) {
+                return mul(tint, palette[uint(pixel.uv[1].x)]) * pixel.position.w;
+            }
+
+            FragmentOutput paint(FragmentInput input) {
+                FragmentOutput output = (FragmentOutput)0;
+                float2 in_var_UV3[2] = { input.in_var_UV3_0, input.in_var_UV3_1 };
+                Pixel temp = {
+                    in_var_UV3,
+                    input.position,
+                    input.front
+                };
+                output.out_var_SV_Target0 = paint_body(temp);
+                return output;
+            }
+        "#]],
     );
 }
 
