@@ -108,7 +108,9 @@ impl<'a> Writer<'a> {
         for (id, definition) in module.types.structs.entries() {
             if !definition.is_block {
                 self.names.structs[id] = Some(match self.text_or(definition.name, "Struct") {
-                    name if name.starts_with("gl_") && is_builtin_struct(name) => self.page.names.exact(name),
+                    name if name.starts_with("gl_") && !is_foreign(module) && is_builtin_struct(name) => {
+                        self.page.names.exact(name)
+                    }
                     name => self.own_name(name),
                 });
             }

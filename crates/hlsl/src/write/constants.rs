@@ -86,13 +86,29 @@ impl Writer<'_> {
             _ if ty.is_numeric() => self.argument(value),
             ValueKind::Const(constant) => match module.constants.kind(constant) {
                 ConstKind::Composite(parts) => self.braces(ty, parts.iter().map(|&part| part.into())),
-                _ => _ = self.zero(ty),
+                _ => self.zeros(ty),
             },
             ValueKind::Inst(id) if self.needs_declaration(value) => {
                 self.braces(ty, module.operands_of(id).iter().copied())
             }
             _ => self.argument(value),
         }
+    }
+
+    /// Not every compiler casts to an array, so a short one lists its elements.
+    fn zeros(&mut self, ty: Type) {
+        let types = &self.module.types;
+        let element = types.as_array(ty).map(|(element, _)| element).filter(|element| element.is_numeric());
+        let Some((element, count)) = element.zip(types.part_count(ty).filter(|&count| count <= 4)) else {
+            self.zero(ty);
+            return;
+        };
+        self.put("{ ");
+        self.list(0..count, |this, _| match element.component().filter(|_| element.is_scalar()) {
+            Some(scalar) => _ = this.number(Number::whole(scalar, 0)),
+            None => _ = this.zero(element),
+        });
+        self.put(" }");
     }
 
     pub(super) fn braces(&mut self, ty: Type, parts: impl Iterator<Item = Value>) {

@@ -221,3 +221,11 @@ fn a_patch_from_spirv_is_read_by_vertices_and_written_at_its_invocation() {
     assert!(text.contains("float[3](from[0], from[1], from[2])") && text.contains("to[gl_InvocationID] = "), "{text}");
     assert!(written("0u32").unwrap_err().to_string().contains("can write only the vertex `gl_InvocationID`"));
 }
+
+#[test]
+fn a_struct_may_have_the_name_of_a_block_of_builtins() {
+    let code = "struct gl_PerVertex { color: vec4f }
+        var<private> kept = gl_PerVertex(vec4f(1, 2, 3, 4));
+        @fragment fn main() -> @location(0) vec4f { return kept.color; }";
+    check(&from_wgsl(code, V330), V330, &Draw::default(), [1.0, 2.0, 3.0, 4.0]);
+}
