@@ -87,9 +87,21 @@ pub struct Diagnostics {
     list: Vec<Diagnostic>,
     errors: usize,
     warnings: usize,
+    is_forgiving: bool,
 }
 
 impl Diagnostics {
+    /// For a reading of half-typed text whose only purpose is the index. Readers then guess what is missing and keep
+    /// what is broken, so what they report is not fit to be shown. It counts as failed from the start.
+    pub fn forgiving() -> Self {
+        Self { errors: 1, is_forgiving: true, ..Self::default() }
+    }
+
+    #[inline]
+    pub fn is_forgiving(&self) -> bool {
+        self.is_forgiving
+    }
+
     #[cold]
     pub fn push(&mut self, diagnostic: Diagnostic) {
         let (count, what) = match diagnostic.severity {
@@ -123,7 +135,7 @@ impl Diagnostics {
     /// Whether further errors would go unseen, so that work on them can stop.
     #[inline]
     pub fn is_full(&self) -> bool {
-        self.errors > limits::DIAGNOSTICS
+        self.errors > limits::DIAGNOSTICS && (!self.is_forgiving || self.errors > limits::FORGIVEN_ERRORS)
     }
 
     pub fn as_slice(&self) -> &[Diagnostic] {

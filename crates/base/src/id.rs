@@ -206,6 +206,10 @@ impl<T: Copy> Pool<T> {
     }
 
     /// The items of all lists.
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.items.iter()
+    }
+
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
         self.items.iter_mut()
     }

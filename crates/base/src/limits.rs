@@ -51,3 +51,5 @@ pub const INSTANTIATION_DEPTH: usize = 400;
 pub const TEMPLATE_USES: usize = 1 << 17;
 /// Errors that are shown, and warnings likewise.
 pub const DIAGNOSTICS: usize = 100;
+/// Errors that a reading for an editor's index goes on past.
+pub const FORGIVEN_ERRORS: usize = 5000;

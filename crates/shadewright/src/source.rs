@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use shadewright_base::{Diagnostics, limits};
+use shadewright_base::{Diagnostics, Index, limits};
 use shadewright_driver as driver;
 use shadewright_ir as ir;
 
@@ -155,7 +155,17 @@ impl<'a> Source<'a> {
         self.language.or_else(detect).unwrap_or(Language::Glsl)
     }
 
+    /// Reads as [`check`](crate::check) does, and fills the index. It is for the language server, and no part of the API.
+    #[doc(hidden)]
+    pub fn read_for_editor(&self, diagnostics: &mut Diagnostics, index: &mut Index) -> ir::Module {
+        self.read_into(Purpose::Check, diagnostics, Some(index))
+    }
+
     pub(crate) fn read(&self, purpose: Purpose<'_>, diagnostics: &mut Diagnostics) -> ir::Module {
+        self.read_into(purpose, diagnostics, None)
+    }
+
+    fn read_into(&self, purpose: Purpose<'_>, diagnostics: &mut Diagnostics, index: Option<&mut Index>) -> ir::Module {
         let input = driver::Input {
             path: self.path,
             bytes: self.bytes,
@@ -177,7 +187,7 @@ impl<'a> Source<'a> {
             include_folders: &self.include_folders,
             files: &Adapter(self.files),
         };
-        driver::read(&input, diagnostics, None)
+        driver::read(&input, diagnostics, index)
     }
 
     /// The files that reading `module` took, each once.

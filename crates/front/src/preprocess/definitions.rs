@@ -1,11 +1,10 @@
 //! `#define` and `#undef`.
 
-use shadewright_base::index::DefinitionKind;
 use shadewright_base::{Diagnostic, Interner, Span, Symbol, limits};
 use smallvec::SmallVec;
 
 use super::macros::{Macro, MacroId, MacroKind, Piece, Role};
-use super::{Preprocessor, expected, mark, past_limit, spell};
+use super::{Preprocessor, expected, mark, past_limit};
 use crate::{Token, TokenKind};
 
 type Parameters = SmallVec<[Symbol; 16]>;
@@ -43,16 +42,19 @@ impl Preprocessor<'_> {
         if let Some(id) = self.find_macro(name) {
             let old = self.macros.all[id];
             if self.is_same(&old, &new) {
-                return self.note_use(id, new.span);
+                // It is never expanded, since the earlier one stays in force.
+                if self.index_macro(&new, line).is_some() {
+                    self.macros.all.push(new);
+                }
+                return;
             }
             // An option says outright that it wants another value than the language's.
             if !(old.span.is_none() && self.file.is_command_line()) {
                 self.report_redefinition(&old, new.span);
             }
         }
-        if let Some(index) = &mut self.index {
-            let detail = format!("#define {}", spell(&line[..line.len() - 1], self.names));
-            new.definition = Some(index.define(name, DefinitionKind::Macro, new.span, detail));
+        if self.index.is_some() {
+            new.definition = self.index_macro(&new, line);
         }
         self.macros.define(new);
     }

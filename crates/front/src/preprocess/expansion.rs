@@ -43,6 +43,12 @@ pub(super) struct Stacks {
     pub(super) text: String,
 }
 
+impl Stacks {
+    pub(super) fn is_expanding(&self) -> bool {
+        !self.frames.is_empty()
+    }
+}
+
 impl Preprocessor<'_> {
     /// The next token that comes before those that the lexer has yet to read.
     #[inline]
@@ -111,15 +117,17 @@ impl Preprocessor<'_> {
             MacroKind::File => return self.output_file(name),
             MacroKind::Predefined(value) => return self.output_number(value, name),
         };
-        self.note_use(id, name.span);
         let start = self.stacks.tokens.len();
         self.substitute(id, first_argument, call)?;
         if let Some(first) = self.stacks.tokens.get_mut(start) {
             first.marks = first.marks & !mark::SPACED | name.marks & mark::SPACED;
         }
+        self.macros.all[id].is_active = true;
+        if self.index.is_some() {
+            self.index_call(id, name.span, first_argument, start)?;
+        }
         self.stacks.arguments.truncate(first_argument);
         self.stacks.argument_tokens.truncate(first_token);
-        self.macros.all[id].is_active = true;
         self.push_frame(Some(id), start, call)
     }
 
@@ -160,6 +168,11 @@ impl Preprocessor<'_> {
                 }
                 TokenKind::OpenParen => depth += 1,
                 TokenKind::CloseParen => depth -= 1,
+                TokenKind::End if self.diagnostics.is_forgiving() => {
+                    self.put_back(token);
+                    self.stacks.arguments.push(Argument::new(start..end));
+                    return Ok(name.span);
+                }
                 TokenKind::End => {
                     let message = format!("this call of the macro `{}` has no closing `)`", name.text(self.names));
                     return Err(stop(self.diagnostics, Diagnostic::error(name.span, message)));
@@ -231,7 +244,7 @@ impl Preprocessor<'_> {
     }
 
     /// Expands the top of the token stack, from `start` on, onto the output. Returns where the result starts there.
-    fn expand_apart(&mut self, start: usize, span: Span) -> Step<usize> {
+    pub(super) fn expand_apart(&mut self, start: usize, span: Span) -> Step<usize> {
         let result = self.output.len();
         self.push_frame(None, start, span)?;
         loop {

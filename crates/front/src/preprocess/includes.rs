@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use shadewright_base::index::Include;
 use shadewright_base::{Diagnostic, FileId, Sources, Span, Symbol, limits};
 
 use super::headers::{self, HeaderId, Headers};
@@ -87,7 +88,11 @@ impl Preprocessor<'_> {
         let beside = includers.map(|file| headers::folder_of(&self.sources.files[file.id].path));
         let folders =
             beside.filter(|_| delimited.starts_with('"')).chain(self.input.include_folders.iter().map(String::as_str));
-        let (path, id) = match self.headers.find(self.input, folders, &name) {
+        let found = self.headers.find(self.input, folders, &name);
+        if let Some(index) = &mut self.index {
+            index.includes.push(Include { span, name: name.clone(), path: found.as_ref().ok().map(|it| it.0.clone()) });
+        }
+        let (path, id) = match found {
             Ok(found) => found,
             Err(failure) => return Err(stop(self.diagnostics, failure.diagnostic(&name, span))),
         };

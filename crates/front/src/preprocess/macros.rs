@@ -34,12 +34,15 @@ pub(super) struct Macro {
     /// Whether its expansion is being read, where its name is no macro.
     pub(super) is_active: bool,
     pub(super) definition: Option<DefinitionId>,
+    /// Kept only for the index.
+    pub(super) was_expanded: bool,
 }
 
 impl Macro {
     pub(super) fn new(name: Symbol, kind: MacroKind, span: Span) -> Self {
         let (parameters, body) = (List::EMPTY, List::EMPTY);
-        Self { name, kind, span, parameters, body, body_span: Span::NONE, is_active: false, definition: None }
+        let (body_span, is_active, definition, was_expanded) = Default::default();
+        Self { name, kind, span, parameters, body, body_span, is_active, definition, was_expanded }
     }
 }
 

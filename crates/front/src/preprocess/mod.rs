@@ -10,6 +10,7 @@ mod expansion;
 mod expression;
 mod headers;
 mod includes;
+mod indexing;
 mod lexer;
 mod macros;
 mod scan;
@@ -175,7 +176,10 @@ pub fn preprocess(input: &Input<'_>, dialect: &mut dyn Dialect, context: Context
         work: 0,
         output: Vec::with_capacity((input.text.len() / 3).min(limits::TOKENS) + 16),
     };
-    let is_complete = preprocessor.run().is_ok();
+    let is_complete = preprocessor.run().is_ok() || preprocessor.diagnostics.is_forgiving();
+    if preprocessor.index.is_some() {
+        preprocessor.index_unexpanded();
+    }
     let mut tokens = preprocessor.output;
     tokens.push(end);
     Output { tokens, is_complete }
@@ -191,7 +195,9 @@ impl Preprocessor<'_> {
             };
             match token.kind {
                 TokenKind::Identifier => self.expand(token)?,
-                TokenKind::Hash if token.marks & mark::STARTS_LINE != 0 => self.directive(token)?,
+                TokenKind::Hash if token.marks & mark::STARTS_LINE != 0 => {
+                    self.directive(token).or_else(|_| self.forgive())?
+                }
                 TokenKind::Stray => self.report_stray(token)?,
                 TokenKind::End => {
                     self.check_groups_are_closed()?;
@@ -202,6 +208,18 @@ impl Preprocessor<'_> {
                 }
                 _ => self.output.push(token),
             }
+        }
+    }
+
+    /// Goes on after a directive that failed, if the reading is a forgiving one and no limit is the cause.
+    #[cold]
+    fn forgive(&mut self) -> Step {
+        let is_within_limits =
+            !self.diagnostics.is_full() && self.work <= limits::TOKENS && self.source_bytes <= limits::SOURCE_BYTES;
+        if self.diagnostics.is_forgiving() && is_within_limits && !self.stacks.is_expanding() {
+            self.file.lexer.skip_line(self.diagnostics)
+        } else {
+            Err(Stop)
         }
     }
 

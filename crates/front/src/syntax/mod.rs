@@ -9,7 +9,7 @@ mod parser;
 mod statement;
 mod tree;
 
-pub use braces::{Unpaired, unpaired_brace};
+pub use braces::{Unpaired, close_braces, unpaired_brace};
 pub use parser::{ControlWord, Grammar, Parser};
 pub use tree::{
     Arm, Attribute, BinaryOp, Condition, Expr, ExprId, ExprKind, Name, Stmt, StmtId, StmtKind, Tree, UnaryOp,

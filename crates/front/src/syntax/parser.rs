@@ -2,6 +2,7 @@
 
 use shadewright_base::{Diagnostic, Diagnostics, Interner, List, Sources, Span, Symbol, limits};
 
+use super::braces::indentation;
 use super::{Arm, Attribute, ExprId, ExprKind, Name, StmtId, StmtKind, Tree};
 use crate::{Token, TokenKind};
 
@@ -80,6 +81,10 @@ pub struct Parser<'a, G> {
     depth: usize,
     is_lost: bool,
     is_abandoned: bool,
+    /// The position of each mistake that lost the parser.
+    losses: Vec<usize>,
+    /// How many tokens [`resume`](Self::resume) has gone back over.
+    rewound: usize,
     /// Whether a `>` ends the expression at hand, which is a template's argument.
     pub(super) is_in_angles: bool,
     pub(super) expr_stack: Vec<ExprId>,
@@ -111,6 +116,8 @@ impl<'a, G: Grammar> Parser<'a, G> {
             depth: 0,
             is_lost: false,
             is_abandoned: false,
+            losses: Vec::new(),
+            rewound: 0,
             is_in_angles: false,
             expr_stack: Vec::with_capacity(32),
             stmt_stack: Vec::with_capacity(64),
@@ -213,6 +220,7 @@ impl<'a, G: Grammar> Parser<'a, G> {
     #[cold]
     pub fn lose(&mut self, diagnostic: Diagnostic) {
         if !std::mem::replace(&mut self.is_lost, true) {
+            self.losses.push(self.position);
             self.diagnostics.push(diagnostic);
         }
     }
@@ -275,6 +283,33 @@ impl<'a, G: Grammar> Parser<'a, G> {
         self.is_lost = false;
     }
 
+    /// To be called after a statement or declaration that began at the token `start`. If that was left half typed, it
+    /// has run into the next line's. A forgiving reading goes back to there.
+    #[inline]
+    pub fn resume(&mut self, start: usize) {
+        if !self.losses.is_empty() && self.diagnostics.is_forgiving() {
+            self.rewind(start);
+        }
+    }
+
+    #[cold]
+    fn rewind(&mut self, start: usize) {
+        let Some(&loss) = self.losses.iter().rev().take_while(|&&loss| loss >= start).last() else { return };
+        let is_brace = |&at: &usize| self.tokens[at].kind == TokenKind::OpenBrace;
+        let head = (start..self.position).find(is_brace).unwrap_or(self.position);
+        let own = indentation(self.sources, self.tokens[start].span).map_or(0, |(width, _)| width);
+        let is_next = |&at: &usize| {
+            matches!(self.tokens[at].kind, TokenKind::Identifier | TokenKind::OpenBracket)
+                && matches!(indentation(self.sources, self.tokens[at].span), Some((width, true)) if width <= own)
+        };
+        let may_rewind = loss <= head && !self.is_abandoned && self.rewound < self.tokens.len();
+        if let Some(next) = (start + 1..head).find(is_next).filter(|_| may_rewind) {
+            self.losses.truncate(self.losses.partition_point(|&loss| loss < start));
+            self.rewound += self.position - next;
+            (self.position, self.is_lost) = (next, false);
+        }
+    }
+
     /// Whether what follows a braced group belongs to it: an `else`, or the name that it declares.
     fn goes_on(&mut self) -> bool {
         self.word().is_some_and(|word| {
@@ -297,6 +332,7 @@ impl<'a, G: Grammar> Parser<'a, G> {
                 TokenKind::Semicolon => semicolon = semicolon.or(Some(at)),
                 // They are never closed, and the statement ends before this brace.
                 TokenKind::OpenBrace if semicolon.is_some_and(|end| end >= self.position) => return,
+                TokenKind::CloseBrace if self.diagnostics.is_forgiving() => return,
                 _ => {}
             }
             if open == 0 || token.kind == TokenKind::OpenBrace {

@@ -54,7 +54,10 @@ impl<G: Grammar> Parser<'_, G> {
         if self.at(TokenKind::OpenBrace) {
             return StmtKind::Block(self.block());
         }
-        self.simple_statement()
+        let start = self.position();
+        let kind = self.simple_statement();
+        self.resume(start);
+        kind
     }
 
     /// What may start a `for` loop, too.
@@ -69,7 +72,7 @@ impl<G: Grammar> Parser<'_, G> {
     }
 
     fn ended(&mut self, kind: StmtKind) -> StmtKind {
-        if self.end_statement() { kind } else { StmtKind::Error }
+        if self.end_statement() || self.diagnostics.is_forgiving() { kind } else { StmtKind::Error }
     }
 
     fn control_statement(&mut self, word: ControlWord, attributes: List<Attribute>) -> StmtKind {
@@ -174,7 +177,7 @@ impl<G: Grammar> Parser<'_, G> {
         }
         if self.is_lost() {
             self.recover_in_parentheses(position);
-            return None;
+            return self.diagnostics.is_forgiving().then_some(parsed);
         }
         Some(parsed)
     }

@@ -56,7 +56,7 @@ impl<'a> Directives<'a> {
     pub(super) fn finish(self, sources: &Sources, diagnostics: &mut Diagnostics) -> Option<Settings<'a>> {
         let mut settings = self.settings;
         let Dialect { version, api, .. } = settings.dialect;
-        if self.is_unreadable {
+        if self.is_unreadable && !diagnostics.is_forgiving() {
             return None;
         }
         let has_version = !settings.start.is_none();
@@ -84,7 +84,7 @@ impl<'a> Directives<'a> {
             Some(feature) => diagnostics.push(widest.refusal(feature.gate(), feature.description(), start)),
             None => return Some(settings),
         }
-        None
+        diagnostics.is_forgiving().then_some(settings)
     }
 
     fn version(&mut self, directive: &Directive<'_>, words: &[&str]) -> Result<(), Box<Diagnostic>> {

@@ -4,10 +4,12 @@
 mod directives;
 mod lower;
 mod syntax;
+mod vocabulary;
 mod words;
 
 use shadewright_base::{Diagnostics, Index};
 use shadewright_front::preprocess::{Context, Input, preprocess};
+use shadewright_front::syntax::close_braces;
 use shadewright_ir::{Module, Stage};
 
 use crate::Api;
@@ -40,12 +42,13 @@ pub fn read(
     diagnostics: &mut Diagnostics,
     mut index: Option<&mut Index>,
 ) {
+    let (unused, focus) = (diagnostics.clone(), index.as_ref().map(|index| index.focus).unwrap_or_default());
     let (api, has_choice) = read_once(input, options, module, diagnostics, index.as_deref_mut());
     if options.api.is_some() || !has_choice || !breaks_rules_of(api, diagnostics) {
         return;
     }
     let other = if api == Api::Vulkan { Api::OpenGl } else { Api::Vulkan };
-    let (mut second, mut said, mut second_index) = (Module::default(), Diagnostics::default(), Index::default());
+    let (mut second, mut said, mut second_index) = (Module::default(), unused, Index { focus, ..Index::default() });
     let options = Options { api: Some(other), ..*options };
     read_once(input, &options, &mut second, &mut said, index.is_some().then_some(&mut second_index));
     if !breaks_rules_of(other, &said) {
@@ -70,11 +73,17 @@ fn read_once(
     let mut directives = Directives::new(options);
     let context =
         Context { names: &mut module.names, sources: &mut module.sources, diagnostics, index: index.as_deref_mut() };
-    let output = preprocess(input, &mut directives, context);
+    let mut output = preprocess(input, &mut directives, context);
+    if diagnostics.is_forgiving() {
+        close_braces(&mut output.tokens, &module.sources, &module.names);
+    }
     let api = directives.api();
     if output.is_complete
         && let Some(settings) = directives.finish(&module.sources, diagnostics)
     {
+        if let Some(index) = &mut index {
+            index.vocabulary = Some(std::sync::Arc::new(vocabulary::Builtins::of(&settings)));
+        }
         let mut words = words::Words::new(module.names.count());
         if let Some(unit) = syntax::parse(&output.tokens, &settings, &mut words, module, diagnostics) {
             drop(output);

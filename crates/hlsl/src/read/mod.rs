@@ -4,10 +4,12 @@
 mod directives;
 mod lower;
 mod syntax;
+mod vocabulary;
 mod words;
 
 use shadewright_base::{Diagnostics, Index};
 use shadewright_front::preprocess::{Context, Input, preprocess};
+use shadewright_front::syntax::close_braces;
 use shadewright_ir::{Module, Stage};
 
 use crate::{Packing, Settings};
@@ -38,9 +40,16 @@ pub fn read(
     let mut directives = Directives::new(options);
     let context =
         Context { names: &mut module.names, sources: &mut module.sources, diagnostics, index: index.as_deref_mut() };
-    let output = preprocess(input, &mut directives, context);
+    let mut output = preprocess(input, &mut directives, context);
     if !output.is_complete {
         return;
+    }
+    if diagnostics.is_forgiving() {
+        close_braces(&mut output.tokens, &module.sources, &module.names);
+    }
+    if let Some(index) = &mut index {
+        let stage = options.stage.or(directives.stage).or(options.default_stage);
+        index.vocabulary = Some(std::sync::Arc::new(vocabulary::glossary(stage)));
     }
     let mut words = words::Words::new(module.names.count());
     if let Some(unit) = syntax::parse(&output.tokens, &directives.majors, &mut words, module, diagnostics) {

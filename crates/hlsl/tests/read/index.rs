@@ -32,9 +32,9 @@ cbuffer C { float4 tint; } static float4 copy = $tint;";
     let expected = [
         "Member int at main:1:30",
         "Parameter float at main:2:15",
-        "Type S at main:1:22",
+        "Type struct S at main:1:22",
         "Function int get() at main:1:37",
-        "Function float f(float) at main:2:7",
+        "Function float f(float x) at main:2:7",
         "Global float4 at main:4:20",
     ];
     assert_eq!(found.collect::<Vec<_>>(), expected);

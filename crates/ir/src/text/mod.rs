@@ -2,10 +2,12 @@
 //! but those that it has keep their meaning.
 
 mod attributes;
+mod editing;
 mod lexer;
 mod parse;
 mod print;
 
+pub use editing::show_value;
 pub use parse::parse;
 pub use print::{PrintOptions, print};
 

@@ -7,6 +7,7 @@ mod builtin;
 mod declare;
 mod expr;
 mod finish;
+mod indexing;
 mod names;
 mod precision;
 mod statements;

@@ -63,7 +63,7 @@ const SUGGESTIONS: usize = 20;
 impl Lowering<'_> {
     /// Declares a name in the innermost scope, and enters it in the index.
     pub(super) fn declare(&mut self, name: Name, entity: Entity, kind: DefinitionKind, ty: Type) {
-        let definition = if self.index.is_some() { self.define(name, kind, self.type_name(ty)) } else { None };
+        let definition = if self.index.is_some() { self.define_entity(name, entity, kind, ty) } else { None };
         self.bind(name, entity, definition);
     }
 
@@ -89,23 +89,6 @@ impl Lowering<'_> {
     pub(super) fn check_name(&mut self, name: Name) {
         if self.is_reserved(name) {
             self.fail(name.span, format!("`{}` starts with `gl_`, which is reserved", self.text(name.symbol)));
-        }
-    }
-
-    pub(super) fn define(&mut self, name: Name, kind: DefinitionKind, detail: String) -> Option<DefinitionId> {
-        let index = self.index.as_mut()?;
-        let id = index.define(name.symbol, kind, name.span, detail);
-        if !self.scopes.is_outermost() {
-            index.definitions[id].scope = name.span.to(self.body.scope);
-            index.definitions[id].parent = self.body.definition;
-        }
-        Some(id)
-    }
-
-    #[inline]
-    pub(super) fn refer(&mut self, span: Span, definition: Option<DefinitionId>) {
-        if let (Some(index), Some(definition)) = (&mut self.index, definition) {
-            index.refer(span, definition);
         }
     }
 

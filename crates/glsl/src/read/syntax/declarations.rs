@@ -65,7 +65,7 @@ pub(super) fn declaration(parser: &mut Parser<'_, '_>, is_global: bool) -> Decla
         parser.diagnostics.error(start, "only a function can have attributes");
     }
     match kind {
-        _ if parser.end_statement() => add(parser, qualifiers, kind, start),
+        _ if parser.end_statement() || is_worth_keeping(parser, kind) => add(parser, qualifiers, kind, start),
         // Any word passes for the name of a type, so this may not be meant as a variable's declaration at all.
         DeclarationKind::Variables(TypeSpec { base: Base::Named(word), .. }, declarators) => {
             parser.tree.skipped_names.push(word);
@@ -73,6 +73,13 @@ pub(super) fn declaration(parser: &mut Parser<'_, '_>, is_global: bool) -> Decla
         }
         _ => add(parser, qualifiers, kind, start),
     }
+}
+
+/// A forgiving reading keeps a variable that has got as far as its initializer.
+fn is_worth_keeping(parser: &Parser<'_, '_>, kind: DeclarationKind) -> bool {
+    let DeclarationKind::Variables(_, declarators) = kind else { return false };
+    parser.diagnostics.is_forgiving()
+        && parser.grammar.unit.declarators[declarators].first().is_some_and(|first| first.initializer.is_some())
 }
 
 /// A declaration in error, whose names are not to be reported as unknown.
@@ -102,7 +109,8 @@ fn declarator(parser: &mut Parser<'_, '_>) -> Option<Declarator> {
     let (name, sizes) = (name(parser)?, sizes(parser));
     let initializer = (!parser.is_lost() && parser.eat(TokenKind::Assign)).then(|| parser.initializer());
     // Half an initializer would only lead to more errors.
-    let initializer = if parser.is_lost() { Some(parser.error_expr()) } else { initializer };
+    let is_half = parser.is_lost() && !parser.diagnostics.is_forgiving();
+    let initializer = if is_half { Some(parser.error_expr()) } else { initializer };
     Some(Declarator { name, sizes, initializer })
 }
 
@@ -132,7 +140,9 @@ pub(super) fn members(parser: &mut Parser<'_, '_>) -> List<DeclarationId> {
     }
     let mut all = SmallVec::<[DeclarationId; 16]>::new();
     while !parser.at(TokenKind::CloseBrace) && !parser.at(TokenKind::End) && !parser.diagnostics.is_full() {
+        let start = parser.position();
         all.extend(parser.nested(None, |parser| Some(member(parser))));
+        parser.resume(start);
     }
     parser.close(TokenKind::CloseBrace, opening);
     parser.grammar.unit.members.add(&all)

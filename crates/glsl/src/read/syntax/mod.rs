@@ -41,7 +41,8 @@ pub(super) fn parse(
     unit.declarators.reserve(tokens.len() / 16);
     let grammar =
         Glsl { unit, dialect: settings.dialect, words, pending: &settings.extensions, qualifier_stack: Vec::new() };
-    let (unpaired, errors) = (syntax::unpaired_brace(tokens, &module.sources), diagnostics.error_count());
+    let unpaired = syntax::unpaired_brace(tokens, &module.sources).filter(|_| !diagnostics.is_forgiving());
+    let errors = diagnostics.error_count();
     let end = unpaired.as_ref().map_or(tokens.len() - 1, |unpaired| unpaired.sound);
     let mut parser = Parser::new(grammar, tokens, &module.names, &module.sources, diagnostics);
     while parser.position() < end && !parser.diagnostics.is_full() {
@@ -50,8 +51,10 @@ pub(super) fn parse(
             let span = parser.advance().span;
             parser.diagnostics.error(span, "this `}` closes nothing");
         } else if !parser.eat(TokenKind::Semicolon) {
+            let start = parser.position();
             let item = (declarations::declaration(&mut parser, true), parser.grammar.dialect.extensions);
             parser.grammar.unit.items.push(item);
+            parser.resume(start);
         }
     }
     let is_cut_short = unpaired.map(|unpaired| parser.diagnostics.push(unpaired.error)).is_some();

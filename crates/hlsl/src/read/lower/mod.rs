@@ -8,6 +8,7 @@ mod declare;
 mod entry;
 mod expr;
 mod finish;
+mod indexing;
 mod names;
 mod non_uniform;
 mod statements;
@@ -92,6 +93,9 @@ pub(super) fn lower(
         is_too_large: false,
     };
     lowering.outer_declarations(&unit.items);
+    if lowering.index.is_some() {
+        lowering.index_leftovers();
+    }
     lowering.finish();
 }
 

@@ -176,7 +176,7 @@ impl Lowering<'_> {
 
     /// Declares a name in the innermost scope, and enters it in the index.
     pub(super) fn declare(&mut self, name: Name, entity: Entity, kind: DefinitionKind, ty: Ty) -> Option<DefinitionId> {
-        let definition = if self.index.is_some() { self.define(name, kind, self.type_name(ty)) } else { None };
+        let definition = if self.index.is_some() { self.define_entity(name, entity, kind, ty) } else { None };
         self.bind(name, entity, definition);
         definition
     }
@@ -198,29 +198,13 @@ impl Lowering<'_> {
         self.report(error.label(earlier, "first declared here"));
     }
 
-    pub(super) fn define(&mut self, name: Name, kind: DefinitionKind, detail: String) -> Option<DefinitionId> {
-        let index = self.index.as_mut()?;
-        let id = index.define(name.symbol, kind, name.span, detail);
-        if self.names.context.is_in_block {
-            index.definitions[id].scope = name.span.to(self.body.scope);
-            index.definitions[id].parent = self.body.definition;
-        } else {
-            index.definitions[id].parent = self.names.scopes[self.names.context.scope].definition;
-        }
-        Some(id)
-    }
-
-    #[inline]
-    pub(super) fn refer(&mut self, span: Span, definition: Option<DefinitionId>) {
-        if let (Some(index), Some(definition)) = (&mut self.index, definition) {
-            index.refer(span, definition);
-        }
-    }
-
     /// What the user declared under this name, with a template's arguments applied unless it is a function's.
     #[inline]
     pub(super) fn resolve(&mut self, qualifier: Option<ScopeId>, segment: Segment) -> Option<Entity> {
-        let binding = *self.names.find(qualifier, segment.name.symbol)?;
+        let Some(&binding) = self.names.find(qualifier, segment.name.symbol) else {
+            self.offer_names(qualifier, segment.name);
+            return None;
+        };
         self.refer(segment.name.span, binding.definition);
         Some(match (binding.entity, segment.arguments) {
             (Entity::Template(id), _) => self.instantiate(id, segment),

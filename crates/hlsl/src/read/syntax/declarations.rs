@@ -28,7 +28,9 @@ pub(super) fn in_braces(parser: &mut Parser<'_, '_>) -> List<DeclarationId> {
     }
     while !matches!(parser.token().kind, TokenKind::CloseBrace | TokenKind::End) && !parser.diagnostics.is_full() {
         if !parser.eat(TokenKind::Semicolon) {
+            let start = parser.position();
             items.push(declaration(parser));
+            parser.resume(start);
         }
     }
     parser.close(TokenKind::CloseBrace, opening);

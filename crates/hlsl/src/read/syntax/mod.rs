@@ -63,7 +63,8 @@ pub(super) fn parse(
         is_template: false,
         is_half_closed: false,
     };
-    let (unpaired, errors) = (syntax::unpaired_brace(tokens, &module.sources), diagnostics.error_count());
+    let unpaired = syntax::unpaired_brace(tokens, &module.sources).filter(|_| !diagnostics.is_forgiving());
+    let errors = diagnostics.error_count();
     let end = unpaired.as_ref().map_or(tokens.len() - 1, |unpaired| unpaired.sound);
     let mut parser = Parser::new(grammar, tokens, &module.names, &module.sources, diagnostics);
     while parser.position() < end && !parser.diagnostics.is_full() {
@@ -71,8 +72,9 @@ pub(super) fn parse(
             let span = parser.advance().span;
             parser.diagnostics.error(span, "this `}` closes nothing");
         } else if !parser.eat(TokenKind::Semicolon) {
-            let item = declarations::declaration(&mut parser);
+            let (start, item) = (parser.position(), declarations::declaration(&mut parser));
             parser.grammar.unit.items.push(item);
+            parser.resume(start);
         }
     }
     let is_cut_short = unpaired.map(|unpaired| parser.diagnostics.push(unpaired.error)).is_some();

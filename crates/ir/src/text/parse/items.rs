@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use shadewright_base::index::{Definition, DefinitionId, DefinitionKind};
+use shadewright_base::index::{DefinitionId, DefinitionKind};
 use shadewright_base::{Diagnostic, List, Span, closest};
 
 use super::{Binding, Failed, Parsed, Parser};
@@ -44,6 +44,11 @@ const KEYWORDS: [(&str, ItemKind); 12] = [
     ("setup", ItemKind::Setup),
     ("entry", ItemKind::Entry),
 ];
+
+/// The words that start declarations.
+pub(in crate::text) fn keywords() -> impl Iterator<Item = &'static str> {
+    KEYWORDS.into_iter().map(|(word, _)| word)
+}
 
 impl ItemKind {
     /// Whether it is made from others, which must be whole by then.
@@ -318,7 +323,9 @@ impl<'p> Parser<'p> {
         let (spelling, span, detail) = (self.spelling(label), self.span(label), self.spelling(detail));
         let index = self.index.as_mut()?;
         let name = self.module.names.intern(spelling);
-        Some(index.definitions.push(Definition { name, kind, span, scope: Span::NONE, parent, detail: detail.into() }))
+        let id = index.define(name, kind, span, detail.into());
+        index.definitions[id].parent = parent;
+        Some(id)
     }
 
     pub(super) fn set_scope(&mut self, definition: Option<DefinitionId>, scope: Span) {

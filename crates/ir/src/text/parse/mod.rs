@@ -17,6 +17,7 @@ use super::lexer::{Kind, Lexer, Token};
 use super::{MAGIC, VERSION};
 use crate::verify::Terms;
 use crate::{LayoutId, Module};
+pub(super) use items::keywords;
 use items::{Item, ItemKind, Meaning};
 
 /// Reads text into an empty module, folding nothing. After an error the module is fit only for showing diagnostics;
@@ -26,7 +27,7 @@ pub fn parse(path: &str, text: &str, module: &mut Module, diagnostics: &mut Diag
         return diagnostics.error(Span::NONE, format!("`{path}` is longer than {} bytes", limits::SOURCE_BYTES));
     }
     let tokens: Vec<Token> = Lexer::new(text).collect();
-    let mut found = Diagnostics::default();
+    let mut found = if diagnostics.is_forgiving() { Diagnostics::forgiving() } else { Diagnostics::default() };
     let mut parser = Parser {
         text,
         tokens: &tokens,
@@ -42,6 +43,9 @@ pub fn parse(path: &str, text: &str, module: &mut Module, diagnostics: &mut Diag
         layout_depths: FxHashMap::default(),
         terms: Terms::default(),
     };
+    if let Some(index) = &mut parser.index {
+        index.vocabulary = Some(std::sync::Arc::new(super::editing::Words));
+    }
     // Every failure has been reported.
     let _ = parser.file(path);
     // Items are read in the order that they need one another, but people read from the top.

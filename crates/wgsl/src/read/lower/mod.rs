@@ -22,7 +22,7 @@ use shadewright_ir::{Builder, Const, FunctionId, GlobalId, Module, Op, Type, Val
 
 use super::order::Order;
 use super::syntax::tree::{ExprId, LocalId, Tree};
-use super::types::{StructId, Ty, Types};
+use super::types::{Ty, Types};
 use super::uniformity::Collectives;
 use crate::language::Extensions;
 
@@ -64,11 +64,11 @@ pub(super) fn lower(
         viewed_bytes: FxHashMap::default(),
         effects: FxHashMap::default(),
         collectives: Collectives::default(),
-        member_uses: index.is_some().then(Vec::new),
+        recorder: index.map(index::Recorder::new),
     };
     lowerer.declarations(order);
-    if let Some(index) = index {
-        lowerer.fill_index(index);
+    if let Some(recorder) = lowerer.recorder.take() {
+        lowerer.fill_index(recorder);
     }
     lowerer.collectives
 }
@@ -110,8 +110,7 @@ struct Lowerer<'a> {
     /// For each pointer to a buffer of any size, the bytes that its views are known to need.
     viewed_bytes: FxHashMap<Value, i128>,
     collectives: Collectives,
-    /// Kept only for the index.
-    member_uses: Option<Vec<(Span, StructId, u32)>>,
+    recorder: Option<index::Recorder<'a>>,
 }
 
 impl Lowerer<'_> {

@@ -130,9 +130,7 @@ impl Parser<'_> {
     fn fields(&mut self, close: Kind) -> Option<List<Field>> {
         let mut fields = smallvec::SmallVec::<[Field; 8]>::new();
         self.separated(close, |parser| {
-            let (attributes, name) = (parser.attributes()?, parser.name()?);
-            parser.expect(Kind::Colon)?;
-            fields.push(Field { attributes, name, ty: parser.type_specifier()? });
+            fields.push(parser.field().or_else(|| parser.next_field(close))?);
             if parser.token.kind == Kind::Semicolon && close == Kind::CloseBrace {
                 let span = parser.token.span;
                 let error = Diagnostic::error(span, "members are separated by `,`");
@@ -140,8 +138,30 @@ impl Parser<'_> {
                 parser.token.kind = Kind::Comma;
             }
             Some(())
-        })?;
+        })
+        .or_else(|| self.forgive())?;
         Some(self.tree.fields.add(&fields))
+    }
+
+    fn field(&mut self) -> Option<Field> {
+        let (attributes, name) = (self.attributes()?, self.name()?);
+        self.expect(Kind::Colon)?;
+        Some(Field { attributes, name, ty: self.type_specifier()? })
+    }
+
+    /// After one that is broken, a forgiving reading takes the next, or passes the end of the list.
+    #[cold]
+    fn next_field(&mut self, close: Kind) -> Option<Field> {
+        self.forgive()?;
+        while !self.is_past_blocks() && self.token.kind != Kind::OpenBrace && !self.eat(close) {
+            let is_named = self.token.kind == Kind::Name && self.tokens[self.at + 1].kind == Kind::Colon;
+            if !is_named {
+                self.advance();
+            } else if let Some(field) = self.field() {
+                return Some(field);
+            }
+        }
+        None
     }
 
     fn function(&mut self) -> Option<Function> {
@@ -151,7 +171,7 @@ impl Parser<'_> {
             true => (self.attributes()?, Some(self.type_specifier()?)),
             false => (List::EMPTY, None),
         };
-        let (first_local, failures) = (self.tree.locals.next_id(), self.failures);
+        let (first_local, failures, first_expr) = (self.tree.locals.next_id(), self.failures, self.tree.exprs.len());
         // The parameters are in the scope of the body, and not in that of one another's types.
         let body = self.scoped(|parser| {
             for position in 0..params.len() {
@@ -159,7 +179,7 @@ impl Parser<'_> {
             }
             parser.braced(Self::statement)
         })?;
-        let is_whole = self.failures == failures;
-        Some(Function { params, first_local, result, result_attributes, body, end: self.last(), is_whole })
+        let (is_whole, exprs) = (self.failures == failures, (first_expr as u32, self.tree.exprs.len() as u32));
+        Some(Function { params, first_local, result, result_attributes, body, exprs, end: self.last(), is_whole })
     }
 }

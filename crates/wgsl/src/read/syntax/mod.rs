@@ -24,6 +24,8 @@ pub(super) fn parse(text: &str, base: u32, module: &mut Module, diagnostics: &mu
     let mut tree = Tree::default();
     tree.exprs.reserve(tokens.len() / 2);
     tree.statements.reserve(tokens.len() / 12);
+    let count = |kind| tokens.iter().filter(|token| token.kind == kind).count();
+    let lacks_braces = diagnostics.is_forgiving() && count(Kind::OpenBrace) > count(Kind::CloseBrace);
     let mut parser = Parser {
         text,
         base,
@@ -44,6 +46,7 @@ pub(super) fn parse(text: &str, base: u32, module: &mut Module, diagnostics: &mu
         steps: Vec::new(),
         operations: Vec::new(),
         failures: 0,
+        lacks_braces,
     };
     parser.module();
     parser.tree
@@ -82,6 +85,8 @@ struct Parser<'a> {
     operations: Vec<(Operator, ExprId)>,
     /// How many statements have been skipped.
     failures: usize,
+    /// Whether the reading is a forgiving one, and some block is never closed.
+    lacks_braces: bool,
 }
 
 impl Parser<'_> {
@@ -124,6 +129,9 @@ impl Parser<'_> {
 
     #[cold]
     fn missing(&mut self, kind: Kind) -> Option<()> {
+        if self.diagnostics.is_forgiving() && matches!(kind, Kind::Semicolon | Kind::CloseParen | Kind::CloseBracket) {
+            return Some(());
+        }
         let text = match kind {
             Kind::Semicolon => ";",
             Kind::Colon => ":",
@@ -145,6 +153,36 @@ impl Parser<'_> {
         let end = self.last().after();
         self.diagnostics.push(Diagnostic::error(end, "expected `;`").fix("add it", end, ";"));
         Some(())
+    }
+
+    /// Goes on after a mistake, if the reading is a forgiving one.
+    fn forgive(&self) -> Option<()> {
+        self.diagnostics.is_forgiving().then_some(())
+    }
+
+    /// Whether what stands here can only be outside all blocks. If one is never closed, the margin tells too.
+    #[inline]
+    fn is_past_blocks(&self) -> bool {
+        use Keyword::{Alias, Const, Fn, Override, Struct, Var};
+        match self.token.kind {
+            Kind::End | Kind::Keyword(Fn) => true,
+            _ if !self.lacks_braces => false,
+            Kind::At | Kind::Keyword(Alias | Const | Override | Struct | Var) => {
+                self.text[..(self.token.span.start - self.base) as usize].ends_with(['\n', '\r'])
+            }
+            _ => false,
+        }
+    }
+
+    /// In a forgiving reading: whether the word at hand starts a line that a half-typed statement has run into.
+    #[cold]
+    fn starts_statement(&self) -> bool {
+        use Keyword::{Const, For, If, Let, Loop, Return, Switch, Var, While};
+        matches!(self.token.kind, Kind::Keyword(Const | For | If | Let | Loop | Return | Switch | Var | While))
+            && self.diagnostics.is_forgiving()
+            && self
+                .spelling(Span::new(self.last().end.min(self.token.span.start), self.token.span.start))
+                .contains(['\n', '\r'])
     }
 
     #[cold]
@@ -223,7 +261,11 @@ impl Parser<'_> {
     fn scoped<T>(&mut self, rule: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.scope, self.hidden.len());
         let result = rule(self);
-        let end = self.last().end;
+        let end = if self.tokens[self.at.saturating_sub(1)].kind == Kind::CloseBrace {
+            self.last().end
+        } else {
+            self.token.span.start
+        };
         for (local, hidden) in self.hidden.drain(self.scope..).rev() {
             let local = &mut self.tree.locals[local];
             local.scope.end = end.max(local.scope.start);
@@ -254,7 +296,7 @@ impl Parser<'_> {
         let is_for = self.tokens[start].kind == Kind::Keyword(Keyword::For);
         loop {
             match self.token.kind {
-                Kind::End | Kind::Keyword(Keyword::Fn) if self.at > start => return,
+                _ if self.at > start && (self.is_past_blocks() || open == 0 && self.starts_statement()) => return,
                 Kind::End => return,
                 Kind::CloseBrace if open == 0 => return,
                 Kind::OpenBrace => open += 1,

@@ -20,12 +20,15 @@ impl Parser<'_> {
     /// Filters, and then items in braces, in the scope that is open.
     pub(super) fn braced(&mut self, mut item: impl FnMut(&mut Self) -> Option<StatementId>) -> Option<Block> {
         self.filtered(|parser| {
-            parser.expect(Kind::OpenBrace)?;
+            if parser.expect(Kind::OpenBrace).is_none() {
+                return parser.forgive().map(|()| List::EMPTY);
+            }
             let mark = parser.statements.len();
             while !parser.eat(Kind::CloseBrace) {
                 let (start, gathered) = (parser.at, parser.statements.len());
-                if matches!(parser.token.kind, Kind::End | Kind::Keyword(Keyword::Fn)) || parser.diagnostics.is_full() {
-                    parser.missing(Kind::CloseBrace)?;
+                if parser.is_past_blocks() || parser.diagnostics.is_full() {
+                    parser.missing(Kind::CloseBrace).or_else(|| parser.forgive())?;
+                    break;
                 } else if parser.eat(Kind::Semicolon) {
                 } else if let Some(statement) = parser.nested(&mut item) {
                     parser.statements.push(statement);
@@ -33,7 +36,7 @@ impl Parser<'_> {
                     parser.statements.truncate(gathered);
                     parser.skip_statement(start);
                     // What has run into the end has said so.
-                    (!matches!(parser.token.kind, Kind::End | Kind::Keyword(Keyword::Fn))).then_some(())?;
+                    (!parser.is_past_blocks()).then_some(()).or_else(|| parser.forgive())?;
                 }
             }
             Some(parser.tree.statement_lists.add_tail(&mut parser.statements, mark))
@@ -157,7 +160,7 @@ impl Parser<'_> {
         self.filter_attributes()?;
         self.expect(Kind::OpenBrace)?;
         let mut clauses = Vec::new();
-        while !self.eat(Kind::CloseBrace) {
+        while !self.eat(Kind::CloseBrace) && !(self.diagnostics.is_forgiving() && self.is_past_blocks()) {
             clauses.push(self.clause()?);
         }
         Some(StatementKind::Switch { selector, clauses: self.tree.clauses.add(&clauses) })
@@ -229,7 +232,7 @@ impl Parser<'_> {
             return Some(None);
         }
         let start = self.token.span;
-        let kind = rule(self)?;
+        let Some(kind) = rule(self) else { return self.forgive().map(|()| None) };
         let statement = self.add_statement(kind, start.to(self.last()));
         self.expect(end).map(|()| Some(statement))
     }

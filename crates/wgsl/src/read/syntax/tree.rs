@@ -92,6 +92,8 @@ pub(crate) struct Function {
     pub(crate) result: Option<ExprId>,
     pub(crate) result_attributes: List<Attribute>,
     pub(crate) body: Block,
+    /// The indices of all the expressions in the body.
+    pub(crate) exprs: (u32, u32),
     /// The closing brace.
     pub(crate) end: Span,
     /// Whether its body has no syntax error.

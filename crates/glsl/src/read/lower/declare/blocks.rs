@@ -76,7 +76,15 @@ impl Lowering<'_> {
             return self.redeclare_block(block, members, global);
         }
         self.claim_block_name(name, space);
-        let definition = self.define(name, DefinitionKind::Type, "block".into());
+        let keyword = match space {
+            Space::Input => "in",
+            Space::Output => "out",
+            Space::Uniform => "uniform",
+            Space::Storage => "buffer",
+            _ => "block",
+        };
+        let definition = self.define_type(name, keyword);
+        self.confine(definition, None);
         let body =
             self.add_struct(Struct { name: Some(name.symbol), span: name.span, is_block: true, members }, definition);
         let id = self.add_block(block, body, global);
@@ -123,7 +131,11 @@ impl Lowering<'_> {
             let entity = Entity::Variable(Variable { member: Some(index as u32), ..Variable::new(id, memory) });
             // A member that stands twice in the block has been reported.
             if !matches!(self.entity(symbol), Some(Entity::Variable(known)) if known.pointer == id.into()) {
-                self.bind(Name { symbol, span }, entity, self.member_definitions.get(&(body, index as u32)).copied());
+                let definition = self.member_definitions.get(&(body, index as u32)).copied();
+                if let (Some(index), Some(definition)) = (&mut self.index, definition) {
+                    index.definitions[definition].scope = Span::NONE;
+                }
+                self.bind(Name { symbol, span }, entity, definition);
             }
         }
     }
@@ -302,7 +314,7 @@ impl Lowering<'_> {
             memory,
         };
         let ty = self.b.module.types.add_reference(reference);
-        let definition = self.define(name, DefinitionKind::Type, "buffer reference".into());
+        let definition = self.define_type(name, "layout(buffer_reference) buffer");
         self.bind(name, Entity::Type(ty), definition);
         ty
     }

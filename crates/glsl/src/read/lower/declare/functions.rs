@@ -104,6 +104,9 @@ impl Lowering<'_> {
             constness |= u64::from(is_const) << position.min(63);
             function.params.push(param);
         }
+        if self.index.is_some() && syntax.body.is_none() {
+            self.define_unused(parameters, &function.params);
+        }
         let id = self.add_signature(name, function, constness, syntax);
         unit.tree.attributes[syntax.attributes].iter().for_each(|attribute| self.function_attribute(attribute));
         if syntax.body.is_some() && syntax.is_whole {
@@ -267,6 +270,9 @@ impl Lowering<'_> {
         }
         if defined_at.is_some() {
             self.functions.signatures[id].defined_at = defined_at;
+            if let (Some(index), Some(definition)) = (&mut self.index, self.functions.signatures[id].definition) {
+                index.definitions[definition].body = span;
+            }
             self.b.module.functions[self.functions.id_of(id)] = function;
         }
     }

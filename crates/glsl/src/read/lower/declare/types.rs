@@ -149,7 +149,7 @@ impl Lowering<'_> {
             }
         });
         let span = name.map_or(span, |name| name.span);
-        let definition = name.and_then(|name| self.define(name, DefinitionKind::Type, "struct".into()));
+        let definition = name.and_then(|name| self.define_type(name, "struct"));
         let ty =
             self.add_struct(Struct { name: name.map(|name| name.symbol), span, is_block: false, members }, definition);
         if let Some(name) = name {
@@ -223,7 +223,7 @@ impl Lowering<'_> {
             let detail = self.index.is_some().then(|| self.type_name(member.ty));
             if let Some((index_of_names, detail)) = self.index.as_mut().zip(detail) {
                 let own = index_of_names.define(symbol, DefinitionKind::Member, member.span, detail);
-                index_of_names.definitions[own].parent = parent;
+                index_of_names.confine(own, parent);
                 self.member_definitions.insert((id, index as u32), own);
             }
         }

@@ -50,6 +50,9 @@ impl Lowering<'_> {
                     (DefinitionKind::Global, self.b.type_of(variable.pointer).pointee())
                 }
                 Entity::Variable(variable) => (DefinitionKind::Local, self.b.type_of(variable.pointer).pointee()),
+                Entity::Value(value) if value == self.error => {
+                    (if is_global { DefinitionKind::Global } else { DefinitionKind::Local }, ty)
+                }
                 Entity::Value(value) => (DefinitionKind::Constant, self.b.type_of(value)),
                 _ => (DefinitionKind::Local, ty),
             };

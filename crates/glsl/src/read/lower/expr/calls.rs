@@ -136,7 +136,10 @@ impl Lowering<'_> {
         }
         match self.resolve_overload(name, own, builtin, &arguments) {
             Some(Callee::Own(id)) => self.call_own(id, name, &arguments, self.span_of(call)),
-            Some(Callee::Builtin(overload)) => self.call_builtin(overload, &arguments, call),
+            Some(Callee::Builtin(overload)) => {
+                self.note_builtin_call(name, overload);
+                self.call_builtin(overload, &arguments, call)
+            }
             None => self.error,
         }
     }

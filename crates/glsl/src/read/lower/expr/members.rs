@@ -67,6 +67,7 @@ impl Lowering<'_> {
 
     #[cold]
     fn no_member(&mut self, ty: Type, name: Name, why: &str) -> Value {
+        self.offer_members(ty, name);
         let types = &self.b.module.types;
         let members = types.as_struct(ty).map(|id| &types.structs[id].members[..]);
         if ty == Type::ERROR || (members.is_some() && self.excused.contains(&name.symbol)) {

@@ -6,9 +6,10 @@ use shadewright_ir::{Passing, Scalar, Type};
 use smallvec::SmallVec;
 
 use super::Argument;
-use crate::language::{BuiltinType, Feature, Overload, Role, builtin_type_name};
+use crate::language::{BuiltinType, Feature, Overload, Role};
 use crate::read::lower::Lowering;
 use crate::read::lower::declare::{OverloadSetId, SignatureId};
+use crate::read::vocabulary::{builtin_signature, is_callable};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Callee {
@@ -70,13 +71,7 @@ impl Lowering<'_> {
     }
 
     fn is_callable(&self, row: &Overload) -> bool {
-        let can_compute = |ty| match ty {
-            BuiltinType::Plain(ty) => {
-                ty.component().is_none_or(|scalar| self.dialect.lacks_arithmetic(scalar).is_none())
-            }
-            _ => true,
-        };
-        self.dialect.opens(row.gate) && row.params().iter().all(|param| can_compute(param.ty.get()))
+        is_callable(&self.dialect, row)
     }
 
     fn candidates(&self, own: Option<OverloadSetId>, builtin: &'static [Overload]) -> impl Iterator<Item = Callee> {
@@ -214,12 +209,4 @@ impl Lowering<'_> {
             more => error.note(format!("and {more} more")),
         }
     }
-}
-
-fn builtin_signature(name: &str, row: &Overload) -> String {
-    let params = row
-        .params()
-        .iter()
-        .map(|param| if param.role.is_out() { "out " } else { "" }.to_string() + &builtin_type_name(param.ty.get()));
-    format!("{} {name}({})", builtin_type_name(row.result.get()), params.collect::<Vec<_>>().join(", "))
 }

@@ -20,6 +20,8 @@ use shadewright_ir::{Op, Value, scope};
 use smallvec::SmallVec;
 
 pub(super) use self::rays::Payloads;
+#[cfg(test)]
+pub(super) use self::table::find;
 pub(super) use self::table::{Intrinsic, has_outputs, names};
 use super::Lowering;
 use super::expr::{Arg, Operand, common_base, common_shape};
@@ -133,7 +135,10 @@ impl Lowering<'_> {
     fn checked(&mut self, call: Call<'_>, lower: impl FnOnce(&mut Self) -> Option<Operand>) -> Operand {
         let errors = self.diagnostics.error_count();
         match lower(self) {
-            Some(operand) => operand,
+            Some(operand) => {
+                self.note_builtin_call(call.segment.name, call.arguments, operand);
+                operand
+            }
             None if self.diagnostics.error_count() > errors => self.invalid(),
             None => {
                 let (name, types) = (self.text(call.segment.name.symbol), self.argument_types(call.arguments));

@@ -53,7 +53,7 @@ pub(crate) fn has_outputs(name: &str, is_method: bool, count: usize) -> bool {
 /// The names are matched by code and listed in one string, since a table of pointers would cost at start-up.
 macro_rules! intrinsics {
     ($($($name:literal)|+ => $value:expr,)*) => {
-        pub(super) fn find(name: &str) -> Option<Intrinsic> {
+        pub(crate) fn find(name: &str) -> Option<Intrinsic> {
             use Intrinsic as I;
             use Intrinsic::Lanes;
             Some(match name {

@@ -1,6 +1,5 @@
 //! Uniforms: `cbuffer` and `tbuffer`, the loose ones that gather in `$Globals`, push constants and shader records.
 
-use shadewright_base::index::DefinitionKind;
 use shadewright_base::{List, Span, define_id, limits};
 use shadewright_front::syntax::{Attribute, Name};
 use shadewright_ir::{Global, GlobalId, LayoutShape, Member, Memory, Space, Struct, Type};
@@ -43,9 +42,8 @@ impl Lowering<'_> {
         let (unit, stated) =
             (self.unit, self.stated_binding(attributes, annotations, if is_texture { b't' } else { b'b' }));
         let id = self.resources.blocks.push(Block { name, space, stated, members: Vec::new(), global: None });
-        if self.index.is_some() {
-            self.define(name, DefinitionKind::Global, if is_texture { "tbuffer" } else { "cbuffer" }.into());
-        }
+        let definition = self.define_type(name, if is_texture { "tbuffer" } else { "cbuffer" });
+        self.index.iter_mut().zip(definition).for_each(|(index, id)| index.confine(id, None));
         for &member in &unit.declaration_lists[members] {
             match unit.declarations[member].kind {
                 _ if !self.may_go_on() => break,

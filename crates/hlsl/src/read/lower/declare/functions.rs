@@ -168,7 +168,7 @@ impl Lowering<'_> {
         (signature.home, signature.record) = (home, self.names.scopes[home].record.filter(|_| !is_static));
         let (name, id) = (signature.name, self.functions.signatures.push(signature));
         if self.index.is_some() {
-            let detail = self.signature_text(id);
+            let detail = self.head_text(id);
             self.functions.signatures[id].definition =
                 self.within(home, |this| this.define(name, DefinitionKind::Function, detail));
         }
@@ -185,6 +185,9 @@ impl Lowering<'_> {
         let signature = self.within(scope, |this| this.signature(id));
         let name = signature.name;
         self.check_operator(syntax.operator, home, name.span);
+        if self.index.is_some() && syntax.body.is_none() {
+            self.define_unused(id, &signature.parameters);
+        }
         let set = self.within(home, |this| this.overload_set(name));
         let key = |parameter: &Parameter| (parameter.ty, parameter.passing == Passing::Value);
         let is_same = |&&other: &&SignatureId| {
@@ -244,7 +247,7 @@ impl Lowering<'_> {
             );
             self.report(error.label(first, "declared here"));
         }
-        self.refer(again.name.span, definition);
+        self.define_again(again.name.span, definition, has_bodies[1]);
         agrees && has_bodies != [true; 2]
     }
 
@@ -296,12 +299,23 @@ impl Lowering<'_> {
     }
 
     pub(crate) fn signature_text(&self, id: SignatureId) -> String {
+        self.spell_signature(id, false)
+    }
+
+    /// With the names of the parameters.
+    pub(crate) fn head_text(&self, id: SignatureId) -> String {
+        self.spell_signature(id, true)
+    }
+
+    fn spell_signature(&self, id: SignatureId, has_names: bool) -> String {
         let signature = &self.functions.signatures[id];
-        let parameter = |parameter: &Parameter| match parameter.passing {
-            Passing::Out | Passing::InOut => format!("{} {}", parameter.passing.name(), self.type_name(parameter.ty)),
-            _ => self.type_name(parameter.ty),
+        let parameter = |(parameter, syntax): (&Parameter, &ParameterSyntax)| {
+            let passing = matches!(parameter.passing, Passing::Out | Passing::InOut).then(|| parameter.passing.name());
+            let name = syntax.name.filter(|_| has_names).map_or("", |name| self.text(name.symbol));
+            format!("{} {} {name}", passing.unwrap_or_default(), self.type_name(parameter.ty)).trim().to_owned()
         };
-        let parameters: Vec<String> = signature.parameters.iter().map(parameter).collect();
+        let syntax = &self.unit.parameters[self.unit.functions[signature.syntax].parameters];
+        let parameters: Vec<String> = signature.parameters.iter().zip(syntax).map(parameter).collect();
         format!("{} {}({})", self.type_name(signature.result), self.text(signature.name.symbol), parameters.join(", "))
     }
 }

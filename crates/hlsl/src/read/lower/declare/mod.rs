@@ -81,9 +81,11 @@ impl Lowering<'_> {
         if let Some(initializer) = declarator.initializer {
             self.fail(self.span_of(initializer), "a `typedef` cannot have an initializer");
         }
-        if !matches!(self.names.find_here(name.symbol), Some(Binding { entity: Entity::Type(earlier), .. }) if earlier.ty == ty)
-        {
-            self.declare(name, Entity::Type(Qualified { ty, ..qualified }), DefinitionKind::Type, ty);
+        match self.names.find_here(name.symbol) {
+            Some(&Binding { entity: Entity::Type(earlier), definition, .. }) if earlier.ty == ty => {
+                self.refer(name.span, definition)
+            }
+            _ => _ = self.declare(name, Entity::Type(Qualified { ty, ..qualified }), DefinitionKind::Type, ty),
         }
     }
 
@@ -94,7 +96,8 @@ impl Lowering<'_> {
         }
         let is_vulkan = self.names.context.scope == Names::root() && self.text(name.symbol) == "vk";
         let scope = if is_vulkan { self.names.vulkan } else { self.names.add_scope(self.names.context.scope) };
-        let definition = self.define(name, DefinitionKind::Type, "namespace".into());
+        let definition = self.define_type(name, "namespace");
+        self.names.scopes[scope].definition = definition;
         self.bind(name, Entity::Namespace(scope), definition);
         scope
     }
@@ -122,8 +125,14 @@ impl Lowering<'_> {
                 }
                 let set = self.within(self.names.context.scope, |this| this.overload_set(name));
                 self.functions.merge(set, used);
+                for id in self.functions.sets[used].signatures.clone() {
+                    self.refer(name.span, self.functions.signatures[id].definition);
+                }
             }
-            Some(binding) => self.bind(name, binding.entity, binding.definition),
+            Some(binding) => {
+                self.refer(name.span, binding.definition);
+                self.bind(name, binding.entity, binding.definition);
+            }
             None => _ = self.unknown(name, "name"),
         }
     }

@@ -100,7 +100,7 @@ impl Lowering<'_> {
     }
 
     /// The last function of a name that has a body and is no method. One with attributes or semantics comes first.
-    fn function_named(&self, name: &str) -> Option<SignatureId> {
+    pub(super) fn function_named(&self, name: &str) -> Option<SignatureId> {
         let (unit, symbol) = (self.unit, self.b.module.names.get(name.rsplit("::").next()?)?);
         let named = self
             .functions
@@ -130,6 +130,9 @@ impl Lowering<'_> {
         let name = options.entry.unwrap_or("main");
         if marked.is_empty() {
             marked.extend(self.function_named(name));
+        }
+        if marked.is_empty() && self.index.is_some() {
+            self.index_evident_entries();
         }
         // After another error, the function may well be there.
         let may_lack_one = options.is_unlinked && options.entry.is_none() && options.stage.is_none();
@@ -171,7 +174,7 @@ impl Lowering<'_> {
     }
 
     /// The stage that a function's attributes, or the system values of its result, leave no doubt of.
-    fn evident_stage(&self, id: SignatureId) -> Option<Stage> {
+    pub(super) fn evident_stage(&self, id: SignatureId) -> Option<Stage> {
         let (unit, signature) = (self.unit, &self.functions.signatures[id]);
         let syntax = &unit.functions[signature.syntax];
         let marks = [

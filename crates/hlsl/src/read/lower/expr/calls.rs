@@ -73,6 +73,7 @@ impl Lowering<'_> {
 
     /// A function's use enters the index once its overload is known.
     fn resolve_callee(&mut self, qualifier: Option<ScopeId>, segment: Segment) -> Option<Entity> {
+        self.offer_names(qualifier, segment.name);
         match self.names.find(qualifier, segment.name.symbol)?.entity {
             entity @ Entity::Functions(_) => Some(entity),
             _ => self.resolve(qualifier, segment),
@@ -164,6 +165,7 @@ impl Lowering<'_> {
     ) -> Operand {
         let object = self.operand(base);
         let object = self.contents(object);
+        self.offer_members(object.ty, segment.name);
         let (Some(arguments), Some(qualifier)) = (self.arguments(arguments, 0), qualifier) else {
             return self.invalid();
         };

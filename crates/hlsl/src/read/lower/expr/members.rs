@@ -49,6 +49,7 @@ impl Lowering<'_> {
     pub(super) fn member(&mut self, base: Operand, qualifier: Option<ScopeId>, segment: Segment) -> Operand {
         let (base, name) = (self.contents(base), segment.name);
         self.b.span = name.span;
+        self.offer_members(base.ty, name);
         match base.ty {
             Ty::Error => base,
             Ty::Num(_) => self.swizzle(base, name),

@@ -104,6 +104,8 @@ impl Lowering<'_> {
             Some(Entity::Type(Qualified { ty: Ty::Struct(id), .. }))
                 if self.types.records[id].ir.is_none() && self.types.records[id].fields.is_empty() =>
             {
+                name.into_iter()
+                    .for_each(|name| self.define_again(name.span, earlier.and_then(|it| it.definition), true));
                 id
             }
             _ => self.declare_record(name),
@@ -211,8 +213,11 @@ impl Lowering<'_> {
         let integer = self.types.arithmetic(ty).filter(|num| num.shape == Shape::Scalar && num.base.is_integer());
         let (width, span) = match *self.unit.annotations[annotations].first()? {
             Annotation::Width(id) => (self.constant_integer(id, "a bit-field's width")?, self.span_of(id)),
-            Annotation::Semantic(name) if integer.is_some() => match self.names.find(None, name.symbol)?.entity {
-                Entity::Value(_, value) => (self.b.module.as_u32(value)?.into(), name.span),
+            Annotation::Semantic(name) if integer.is_some() => match *self.names.find(None, name.symbol)? {
+                Binding { entity: Entity::Value(_, value), definition, .. } => {
+                    self.refer(name.span, definition);
+                    (self.b.module.as_u32(value)?.into(), name.span)
+                }
                 _ => return None,
             },
             _ => return None,
@@ -309,7 +314,8 @@ impl Lowering<'_> {
         let (unit, parent) = (self.unit, self.enclosing_scope());
         let scope = self.names.add_scope(parent);
         let ty = Ty::Enum(self.types.enums.push(Enum { name: name.map(|name| name.symbol), base, is_scoped, scope }));
-        name.into_iter().for_each(|name| _ = self.declare(name, Entity::Type(ty.into()), DefinitionKind::Type, ty));
+        self.names.scopes[scope].definition =
+            name.and_then(|name| self.declare(name, Entity::Type(ty.into()), DefinitionKind::Type, ty));
         let mut next = 0;
         for &(item, value) in &unit.enumerators[items] {
             let stated =
@@ -321,6 +327,7 @@ impl Lowering<'_> {
                 this.declare(item, Entity::Value(Ty::scalar(base), value), DefinitionKind::Constant, ty)
             });
             if !is_scoped {
+                self.widen(definition);
                 self.bind(item, Entity::Value(ty, value), definition);
             }
             next = number.wrapping_add(1);

@@ -1,7 +1,6 @@
 //! Templates. An instance is the template's syntax, lowered in a scope that gives its parameters their arguments.
 
 use rustc_hash::FxHashMap;
-use shadewright_base::index::DefinitionKind;
 use shadewright_base::{IdVec, List, Span, define_id, limits};
 use shadewright_front::flow::Lower;
 use shadewright_front::syntax::Name;
@@ -79,6 +78,13 @@ impl Lowering<'_> {
         self.require_2021("templates", span);
         let (unit, kind) = (self.unit, self.unit.declarations[declaration].kind);
         let pattern = Pattern { parameters, declaration, scope: self.names.context.scope };
+        if self.index.is_some() {
+            self.define_template(
+                parameters,
+                if let DeclarationKind::Function(id) = kind { Some(id) } else { None },
+                span,
+            );
+        }
         let Some(path) = unit.declared_path(declaration).filter(|_| !self.names.context.is_in_block) else {
             if !matches!(kind, DeclarationKind::Nothing) {
                 self.fail(span, "this cannot be a template");
@@ -126,10 +132,7 @@ impl Lowering<'_> {
                 }
             }
             _ => {
-                let (id, definition) = (
-                    self.add_template(last.name, pattern),
-                    self.define(last.name, DefinitionKind::Type, "template".into()),
-                );
+                let (id, definition) = (self.add_template(last.name, pattern), self.define_type(last.name, "template"));
                 self.bind(last.name, Entity::Template(id), definition);
             }
         }

@@ -176,6 +176,9 @@ impl Lowerer<'_> {
         let (targets, skipped) = Default::default();
         self.body = Some(Body { function, result, is_whole, targets, depth: 0, next_local, skipped, outputs });
         let behavior = self.block(syntax.body);
+        if self.diagnostics.is_forgiving() {
+            self.follow_paths(syntax);
+        }
         self.body = None;
         if let Some(ty) = syntax.result.filter(|_| behavior.contains(Behavior::NEXT) && is_whole && self.has_room()) {
             let error = Diagnostic::error(syntax.end, "the function can reach its end without a `return`");

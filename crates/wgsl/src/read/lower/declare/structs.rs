@@ -25,7 +25,7 @@ impl Lowerer<'_> {
                 in_ir.push(lowered);
             }
         }
-        (members.len() == fields.len()).then_some(())?;
+        (members.len() == fields.len() || self.diagnostics.is_forgiving()).then_some(())?;
         self.check_locations(&members)?;
         let is_open = self.types.has(members.last()?.ty, Traits::RUNTIME_SIZED);
         let is_block = is_open || self.block_names.binary_search(&name.symbol).is_ok();

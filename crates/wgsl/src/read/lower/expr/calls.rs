@@ -34,6 +34,7 @@ impl<'a> Lowerer<'a> {
         }
         let meaning = meaning.filter(|_| operands.len() == call.arguments.len())?;
         let result = self.apply(meaning, &call, &mut operands)?;
+        self.note_builtin_call(name, &operands, result);
         let must_use = match meaning {
             Meaning::Function(id) => self.functions[id].must_use,
             Meaning::Builtin(function) => result.ty != Ty::VOID && !function.is_atomic_update(),

@@ -201,16 +201,18 @@ impl Lowerer<'_> {
                 let Some((id, position)) = id.and_then(|id| Some((id, self.types.position(id, name.symbol)?))) else {
                     return self.no_member(ty, id, name);
                 };
-                if let Some(uses) = &mut self.member_uses {
-                    uses.push((name.span, id, position));
+                let member = &self.types.structs[id].members[position as usize];
+                if let Some(recorder) = &mut self.recorder {
+                    recorder.member_uses.push((name.span, member.span));
                 }
-                Some(Part::Fixed(self.types.structs[id].members[position as usize].ty, position))
+                Some(Part::Fixed(member.ty, position))
             }
         }
     }
 
     #[cold]
     fn no_member(&mut self, ty: Ty, id: Option<StructId>, name: Name) -> Option<Part> {
+        self.offer_members(ty, name);
         let (word, members) = (self.text(name.symbol), id.iter().flat_map(|&id| &self.types.structs[id].members));
         let error = Diagnostic::error(name.span, format!("{} has no member `{word}`", self.type_name(ty)));
         self.report(error.did_you_mean(closest(word, members.map(|member| self.text(member.name)))))

@@ -1,0 +1,106 @@
+//! GLSL's own names for an editor, from the rows that the reader judges by.
+
+use shadewright_base::index::{Vocabulary, WordKind};
+use shadewright_ir::Space;
+
+use super::directives::Settings;
+use crate::language::{BuiltinType, Dialect, Entry, Meaning, Overload, Source, Variable, Word, builtin_type_name};
+
+#[derive(Debug)]
+pub(super) struct Builtins(Dialect);
+
+impl Builtins {
+    /// With every extension that the shader turns on anywhere.
+    pub(super) fn of(settings: &Settings<'_>) -> Self {
+        let mut dialect = settings.dialect;
+        settings.extensions.iter().for_each(|&(_, on)| dialect.extensions.set(on, true));
+        Self(dialect)
+    }
+
+    fn kind(&self, meaning: Meaning) -> Option<WordKind> {
+        let (gate, kind) = match meaning {
+            Meaning::Word(gate, Word::Keyword(_)) => (gate, WordKind::Keyword),
+            Meaning::Word(gate, Word::Type(_)) => (gate, WordKind::Type),
+            Meaning::Word(..) => return None,
+            Meaning::Variable(gate, id) => match id.get().source {
+                Source::Constant(_) | Source::WorkgroupSize => (gate, WordKind::Constant),
+                _ => (gate, WordKind::Variable),
+            },
+            Meaning::Function(rows) => {
+                (rows.get().iter().find(|row| is_callable(&self.0, row))?.gate, WordKind::Function)
+            }
+            Meaning::Layout(gate, _) => (gate, WordKind::Qualifier),
+            Meaning::Extension(id) => (id.gate(), WordKind::Extension),
+        };
+        self.0.opens(gate).then_some(kind)
+    }
+
+    /// A row may be that of the block which the name is a member of.
+    fn variable(&self, name: &str, mut row: &Variable) -> String {
+        let storage = match (row.source, row.space) {
+            (Source::Constant(_) | Source::WorkgroupSize, _) => "const",
+            (_, Space::Input) => "in",
+            (_, Space::Output) => "out",
+            _ => "uniform",
+        };
+        if let (Source::Block(_, members), "") = (row.source, row.name.get()) {
+            row = members.members().iter().find(|member| member.name.get() == name).unwrap_or(row);
+        }
+        let ty =
+            if let Source::Block(block, _) = row.source { block.get().into() } else { builtin_type_name(row.ty.get()) };
+        let rest = match (row.length, row.source) {
+            (Some(0), _) => "[]".into(),
+            (Some(length), _) => format!("[{length}]"),
+            (_, Source::Constant([value, ..])) if ty == "int" || ty == "uint" => format!(" = {value}"),
+            _ => String::new(),
+        };
+        format!("{storage} {ty} {name}{rest}")
+    }
+}
+
+impl Vocabulary for Builtins {
+    fn words(&self) -> Vec<(&'static str, WordKind)> {
+        let kinds =
+            |entry: &'static Entry| entry.meanings().iter().filter_map(|&it| Some((entry.name(), self.kind(it)?)));
+        let attributes = ATTRIBUTES.split(' ').map(|name| (name, WordKind::Attribute));
+        Entry::all().iter().flat_map(kinds).chain(attributes).collect()
+    }
+
+    fn signatures(&self, name: &str, most: usize) -> Vec<String> {
+        let mut all = Vec::new();
+        for meaning in Entry::find(name).map_or(&[][..], Entry::meanings) {
+            match *meaning {
+                Meaning::Variable(gate, id) if self.0.opens(gate) => all.push(self.variable(name, id.get())),
+                Meaning::Function(rows) => {
+                    let open = rows.get().iter().filter(|row| is_callable(&self.0, row));
+                    all.extend(open.take(most).map(|row| builtin_signature(name, row)));
+                }
+                _ => {}
+            }
+        }
+        // Two gates may open one signature.
+        let mut seen = rustc_hash::FxHashSet::default();
+        all.retain(|signature| seen.insert(signature.clone()));
+        all
+    }
+}
+
+const ATTRIBUTES: &str = "unroll dont_unroll loop flatten dont_flatten branch dependency_infinite dependency_length \
+    maximally_reconverges subgroup_uniform_control_flow";
+
+#[inline]
+pub(super) fn is_callable(dialect: &Dialect, row: &Overload) -> bool {
+    let can_compute = |ty| match ty {
+        BuiltinType::Plain(ty) => ty.component().is_none_or(|scalar| dialect.lacks_arithmetic(scalar).is_none()),
+        _ => true,
+    };
+    dialect.opens(row.gate) && row.params().iter().all(|param| can_compute(param.ty.get()))
+}
+
+pub(super) fn builtin_signature(name: &str, row: &Overload) -> String {
+    let params = row
+        .params()
+        .iter()
+        .map(|param| if param.role.is_out() { "out " } else { "" }.to_string() + &builtin_type_name(param.ty.get()));
+    format!("{} {name}({})", builtin_type_name(row.result.get()), params.collect::<Vec<_>>().join(", "))
+}
