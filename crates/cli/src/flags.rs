@@ -20,7 +20,7 @@ const HLSL: &str = "Reading HLSL";
 
 /// A subcommand's flags are built only if it is the one that runs.
 pub(crate) fn command() -> Command {
-    let unbuilt = ["reflect", "link", "build", "lsp"].map(|name| {
+    let unbuilt = ["reflect", "link", "build"].map(|name| {
         Command::new(name).hide(true).defer(|command| {
             let anything = Arg::new("arguments").num_args(0..).allow_hyphen_values(true);
             command.disable_help_flag(true).arg(anything.value_parser(value_parser!(PathBuf)))
@@ -35,6 +35,10 @@ pub(crate) fn command() -> Command {
         .subcommand(Command::new("compile").about("Translate shaders").defer(|it| writing(common(it))))
         .subcommand(Command::new("check").about("Report errors and warnings, and write nothing").defer(common))
         .subcommands(crate::debug::commands())
+        .subcommand(Command::new("lsp").about("Serve an editor over standard input and output").defer(|command| {
+            // Some editors pass it unasked.
+            command.arg(switch("stdio", "").hide(true))
+        }))
         .subcommands(unbuilt)
 }
 

@@ -42,6 +42,16 @@ fn run() -> Status {
         ("check", matches) => compile::run(matches, compile::check),
         ("locate", matches) => Reporter::default().finish(debug::locate(matches)),
         ("sources", matches) => Reporter::default().finish(debug::sources(matches)),
+        ("lsp", _) => Reporter::default().finish(serve()),
         (name, _) => Reporter::default().finish(Err(Outcome::not_supported(&format!("`shadewright {name}`")))),
+    }
+}
+
+/// The protocol asks for status 1 if the editor leaves without `shutdown`.
+fn serve() -> Result<(), Outcome> {
+    match shadewright_lsp::serve(std::io::stdin(), std::io::stdout()) {
+        Ok(true) => Ok(()),
+        Ok(false) => Err(Outcome::failure(Status::Refused, "the editor left without `shutdown`")),
+        Err(error) => Err(Outcome::usage(format!("cannot write to the editor: {error}"))),
     }
 }

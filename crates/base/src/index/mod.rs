@@ -10,7 +10,7 @@ mod vocabulary;
 
 use std::sync::Arc;
 
-pub use vocabulary::{Glossary, Vocabulary, WordKind};
+pub use vocabulary::{Glossary, Vocabulary, Word, WordKind};
 
 use crate::{FileRange, IdVec, Sources, Span, Symbol, define_id};
 

@@ -21,9 +21,23 @@ pub enum WordKind {
     Extension,
 }
 
+#[derive(Clone, Debug)]
+pub struct Word {
+    pub name: &'static str,
+    pub kind: WordKind,
+    /// Its first declaration, or nothing.
+    pub signature: String,
+}
+
+impl Word {
+    pub fn plain(name: &'static str, kind: WordKind) -> Self {
+        Self { name, kind, signature: String::new() }
+    }
+}
+
 /// A language's own names, as far as one shader's version and stage have them.
 pub trait Vocabulary: Debug + Send + Sync {
-    fn words(&self) -> Vec<(&'static str, WordKind)>;
+    fn words(&self) -> Vec<Word>;
 
     /// The first `most` declarations of a function, variable or attribute.
     fn signatures(&self, name: &str, most: usize) -> Vec<String>;
@@ -100,8 +114,8 @@ fn kind_named(name: &str) -> WordKind {
 }
 
 impl Vocabulary for Glossary {
-    fn words(&self) -> Vec<(&'static str, WordKind)> {
-        self.rows().map(|row| (row.name, row.kind)).collect()
+    fn words(&self) -> Vec<Word> {
+        self.rows().map(|row| Word { name: row.name, kind: row.kind, signature: row.signature() }).collect()
     }
 
     fn signatures(&self, name: &str, most: usize) -> Vec<String> {

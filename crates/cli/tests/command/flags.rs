@@ -48,7 +48,6 @@ fn what_is_not_built_is_status_1_and_says_so() {
         "reflect a.comp --format json",
         "link a.comp -o out",
         "build",
-        "lsp",
         "compile a.comp -O",
         "compile a.comp -g --to glsl",
     ] {

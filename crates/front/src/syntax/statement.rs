@@ -7,8 +7,9 @@ use crate::TokenKind;
 
 impl<G: Grammar> Parser<'_, G> {
     pub fn statement(&mut self) -> StmtId {
-        let start = self.token().span;
+        let (start, position) = (self.token().span, self.position());
         let kind = self.nested(StmtKind::Error, Self::statement_kind);
+        self.resume(position);
         let span = self.since(start);
         self.tree.stmts.push(Stmt { kind, span })
     }
@@ -54,10 +55,7 @@ impl<G: Grammar> Parser<'_, G> {
         if self.at(TokenKind::OpenBrace) {
             return StmtKind::Block(self.block());
         }
-        let start = self.position();
-        let kind = self.simple_statement();
-        self.resume(start);
-        kind
+        self.simple_statement()
     }
 
     /// What may start a `for` loop, too.

@@ -1,6 +1,6 @@
 //! GLSL's own names for an editor, from the rows that the reader judges by.
 
-use shadewright_base::index::{Vocabulary, WordKind};
+use shadewright_base::index::{self, Vocabulary, WordKind};
 use shadewright_ir::Space;
 
 use super::directives::Settings;
@@ -59,11 +59,17 @@ impl Builtins {
 }
 
 impl Vocabulary for Builtins {
-    fn words(&self) -> Vec<(&'static str, WordKind)> {
-        let kinds =
-            |entry: &'static Entry| entry.meanings().iter().filter_map(|&it| Some((entry.name(), self.kind(it)?)));
-        let attributes = ATTRIBUTES.split(' ').map(|name| (name, WordKind::Attribute));
-        Entry::all().iter().flat_map(kinds).chain(attributes).collect()
+    fn words(&self) -> Vec<index::Word> {
+        let words = |entry: &'static Entry| {
+            let (name, kinds) = (entry.name(), entry.meanings().iter().filter_map(|&meaning| self.kind(meaning)));
+            kinds.map(move |kind| index::Word {
+                name,
+                kind,
+                signature: self.signatures(name, 1).pop().unwrap_or_default(),
+            })
+        };
+        let attributes = ATTRIBUTES.split(' ').map(|name| index::Word::plain(name, WordKind::Attribute));
+        Entry::all().iter().flat_map(words).chain(attributes).collect()
     }
 
     fn signatures(&self, name: &str, most: usize) -> Vec<String> {

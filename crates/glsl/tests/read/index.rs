@@ -121,13 +121,13 @@ void main() { struct S { bool b; }; $S s; }";
     resolves(
         text,
         expect![[r#"
-        S: Type at main:1:8, struct
-        T: Type at main:2:8, struct
-        S: Type at main:1:8, struct
-        T: Type at main:2:8, struct
-        S: Type at main:1:8, struct
-        S: Type of main at main:4:22, struct
-    "#]],
+            S: Type at main:1:8, struct S
+            T: Type at main:2:8, struct T
+            S: Type at main:1:8, struct S
+            T: Type at main:2:8, struct T
+            S: Type at main:1:8, struct S
+            S: Type of main at main:4:22, struct S
+        "#]],
     );
 }
 
@@ -154,11 +154,11 @@ fn across_an_include() {
     resolves(
         "#include \"header\"\nvoid main() { $Light l; l.$color *= $shade(l) * $SCALE; }",
         expect![[r#"
-        Light: Type at header:2:8, struct
-        color: Member of Light at header:2:21, vec3
-        shade: Function at header:3:7, float shade(Light l)
-        SCALE: Macro at header:1:9, #define SCALE 2.0
-    "#]],
+            Light: Type at header:2:8, struct Light
+            color: Member of Light at header:2:21, vec3
+            shade: Function at header:3:7, float shade(Light l)
+            SCALE: Macro at header:1:9, #define SCALE 2.0
+        "#]],
     );
 }
 

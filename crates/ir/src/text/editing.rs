@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use shadewright_base::index::{Vocabulary, WordKind};
+use shadewright_base::index::{Vocabulary, Word, WordKind};
 
 use crate::{Const, ConstKind, Module, Op, Scalar, Space, Value};
 
@@ -47,11 +47,11 @@ fn show(module: &Module, constant: Const, text: &mut String) -> Option<()> {
 pub(super) struct Words;
 
 impl Vocabulary for Words {
-    fn words(&self) -> Vec<(&'static str, WordKind)> {
+    fn words(&self) -> Vec<Word> {
         let keywords = super::parse::keywords().chain(Space::ALL.iter().map(|space| space.name()));
-        let types = Scalar::ALL.iter().map(|scalar| (scalar.name(), WordKind::Type));
-        let operations = Op::ALL.iter().map(|op| (op.name(), WordKind::Function));
-        keywords.map(|word| (word, WordKind::Keyword)).chain(types).chain(operations).collect()
+        let types = Scalar::ALL.iter().map(|scalar| Word::plain(scalar.name(), WordKind::Type));
+        let operations = Op::ALL.iter().map(|op| Word::plain(op.name(), WordKind::Function));
+        keywords.map(|word| Word::plain(word, WordKind::Keyword)).chain(types).chain(operations).collect()
     }
 
     fn signatures(&self, _: &str, _: usize) -> Vec<String> {

@@ -32,6 +32,6 @@ fn uses_lead_to_their_definitions_even_after_a_syntax_error() {
     assert_eq!(look_up("power; {"), (Member, place("power: f32"), "f32".into(), 1));
     assert_eq!(look_up("light.power"), (Parameter, place("light:"), "Light".into(), 1));
     assert_eq!(look_up("gain; }"), (Constant, place("gain = 2"), "abstract-int".into(), 1));
-    assert_eq!(look_up("shade"), (Function, 3, "fn shade(Light) -> f32".into(), 0));
+    assert_eq!(look_up("shade"), (Function, 3, "fn shade(light: Light) -> f32".into(), 0));
     assert_eq!(look_up("Light)"), (Type, place("Light {"), "struct Light // uniform, shared with the host".into(), 2));
 }

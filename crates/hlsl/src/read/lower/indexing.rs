@@ -299,8 +299,8 @@ mod tests {
     fn the_glossary_has_the_intrinsics_that_the_reader_has() {
         let is_built = |name: &&str| !matches!(builtin::find(name), None | Some(Intrinsic::Unsupported(_)));
         let mut known: Vec<&str> = builtin::names().filter(is_built).filter(|name| !name.starts_with("ext_")).collect();
-        let functions = glossary(None).words().into_iter().filter(|word| word.1 == WordKind::Function);
-        let mut listed: Vec<&str> = functions.map(|word| word.0).collect();
+        let functions = glossary(None).words().into_iter().filter(|word| word.kind == WordKind::Function);
+        let mut listed: Vec<&str> = functions.map(|word| word.name).collect();
         known.sort_unstable();
         listed.sort_unstable();
         listed.dedup();

@@ -182,7 +182,7 @@ impl Lowerer<'_> {
 
 #[cfg(test)]
 mod tests {
-    use shadewright_base::index::{Vocabulary, WordKind};
+    use shadewright_base::index::{Vocabulary, Word, WordKind};
 
     use super::GLOSSARY;
     use crate::language::{BuiltinValue, Extensions, Keyword, function, predeclared_type};
@@ -190,7 +190,7 @@ mod tests {
 
     #[test]
     fn the_glossary_has_only_names_that_the_reader_has() {
-        for (name, kind) in GLOSSARY.words() {
+        for Word { name, kind, .. } in GLOSSARY.words() {
             let is_known = match kind {
                 WordKind::Keyword => Keyword::from_name(name).is_some(),
                 WordKind::Type => predeclared_type(name).is_some(),

@@ -160,7 +160,7 @@ impl Parser<'_> {
         self.filter_attributes()?;
         self.expect(Kind::OpenBrace)?;
         let mut clauses = Vec::new();
-        while !self.eat(Kind::CloseBrace) && !(self.diagnostics.is_forgiving() && self.is_past_blocks()) {
+        while !(self.eat(Kind::CloseBrace) || self.diagnostics.is_forgiving() && self.is_past_blocks()) {
             clauses.push(self.clause()?);
         }
         Some(StatementKind::Switch { selector, clauses: self.tree.clauses.add(&clauses) })
