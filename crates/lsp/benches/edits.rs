@@ -97,8 +97,11 @@ fn measure(name: &str, text: &str, edits: usize) {
     let at = |column: usize| json!({ "line": start["line"], "character": start["character"].as_u64().map(|it| it + column as u64) });
     let (mut times, mut memory, mut typed) = (vec![Duration::ZERO; edits], Vec::new(), 0);
     for (edit, time) in times.iter_mut().enumerate() {
-        let (from, to, text) =
-            if edit / TYPED.len() % 2 == 0 { (typed, typed, &TYPED[typed..=typed]) } else { (typed - 1, typed, "") };
+        let (from, to, text) = if (edit / TYPED.len()).is_multiple_of(2) {
+            (typed, typed, &TYPED[typed..=typed])
+        } else {
+            (typed - 1, typed, "")
+        };
         typed = from + text.len();
         let change = json!({ "range": { "start": at(from), "end": at(to) }, "text": text });
         let (document, sent) = (json!({ "uri": editor.uri(name), "version": edit + 1 }), Instant::now());

@@ -45,7 +45,7 @@ pub(crate) fn gather(session: &mut Session) -> Published {
     let mut reports = Published::new();
     for (uri, path, version) in documents.collect::<Vec<_>>() {
         reports.entry(uri.clone()).or_default().version = version;
-        if let Err(failure) = session.guarded(|session| Ok(gather_for(session, &uri, &path, &mut reports))) {
+        if let Err(failure) = session.guarded(|session| gather_for(session, &uri, &path, &mut reports)) {
             reports.entry(uri).or_default().add(at_the_top(&failure.message));
         }
     }
@@ -57,7 +57,7 @@ fn at_the_top(message: &str) -> Value {
     json!({ "range": { "start": start, "end": start }, "severity": ERROR, "source": "shadewright", "message": message })
 }
 
-fn gather_for(session: &mut Session, uri: &str, path: &str, reports: &mut Published) {
+fn gather_for(session: &mut Session, uri: &str, path: &str, reports: &mut Published) -> Reply<()> {
     let shader = session.workspace.shader_for(path);
     let (unit, file) = (&*shader.checked, shader.checked.file(&key_of(path)));
     reports.entry(uri.into()).or_default().serial = Some(shader.serial);
@@ -94,6 +94,7 @@ fn gather_for(session: &mut Session, uri: &str, path: &str, reports: &mut Publis
         let dimmed = json!({ "range": range, "severity": HINT, "tags": [UNNECESSARY], "source": "shadewright", "message": message });
         reports.entry(uri.into()).or_default().diagnostics.extend((length > 0).then_some(dimmed));
     }
+    Ok(())
 }
 
 pub(crate) fn publish(session: &mut Session, reports: Published) {
