@@ -14,8 +14,8 @@ use crate::rewrite::TooLarge;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Step {
     Known(Const),
-    /// It becomes a parameter of this type.
-    Passed(Type),
+    /// It becomes a parameter of this type, with any mark of non-uniformity.
+    Passed(Type, Flags),
 }
 
 /// An `access` or a `view` on the way to an argument.
@@ -94,7 +94,8 @@ fn split_arguments(module: &Module, call: InstId, is_bound: impl Fn(&Param) -> b
             arguments.push(argument);
             continue;
         };
-        let step = |&index: &Value| module.as_const(index).map_or(Step::Passed(module.type_of(index)), Step::Known);
+        let passed = |index| Step::Passed(module.type_of(index), module.flags_of(index) & Flags::NON_UNIFORM);
+        let step = |&index: &Value| module.as_const(index).map_or(passed(index), Step::Known);
         let mut hops = Vec::<Hop>::new();
         for id in way {
             let (Inst { op, ty, flags, immediate, .. }, indices) = (module[id], &module.operands_of(id)[1..]);
@@ -128,9 +129,11 @@ fn bound_copy(module: &mut Module, original: FunctionId, bindings: &Bindings) ->
         hops.iter().fold(Value::from(*global), |base, hop| {
             let index = |&step: &Step| match step {
                 Step::Known(constant) => constant.into(),
-                Step::Passed(ty) => {
+                Step::Passed(ty, mark) => {
                     let index = Param { passing: Passing::Value, memory: Default::default(), ..param };
-                    copy_param(builder.module, index, ty, params)
+                    let index = copy_param(builder.module, index, ty, params);
+                    index.as_inst().into_iter().for_each(|id| builder.module.insts[id].flags |= mark);
+                    index
                 }
             };
             let operands: Path = [base].into_iter().chain(hop.steps.iter().map(index)).collect();

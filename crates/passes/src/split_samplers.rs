@@ -3,12 +3,14 @@
 use rustc_hash::FxHashMap;
 use shadewright_base::Symbol;
 use shadewright_ir::{
-    Builder, Global, GlobalId, Image, ImageOperands, Inst, InstId, Module, Op, Origin, Param, Type, TypeKind, Types,
-    Value,
+    Builder, Flags, Global, GlobalId, Image, ImageOperands, Inst, InstId, Module, Op, Origin, Param, Type, TypeKind,
+    Types, Value,
 };
 
+use crate::flags::with_flags;
 use crate::functions::remove_uncalled;
 use crate::handles::bind_handle_parameters;
+use crate::non_uniform::spread_non_uniform;
 use crate::places::{
     Namer, Successors, access, globals_where, locate, replace_globals, set_operand, spell, with_innermost,
 };
@@ -26,6 +28,8 @@ pub fn split_samplers(module: &mut Module, offset: u32) -> Result<(), TooLarge> 
     if globals.is_empty() && !module.insts.iter().any(is_loaded) {
         return Ok(());
     }
+    // A mark on a combined sampler must outlast it.
+    spread_non_uniform(module);
     let (mut declarer, mut successors) = (Declarer::new(module), Successors::default());
     // The pointer to the sampler, for each pointer to the texture that was combined with it.
     let mut samplers = FxHashMap::<Value, Value>::default();
@@ -97,7 +101,8 @@ fn split_use(builder: &mut Builder<'_>, id: InstId, samplers: &mut FxHashMap<Val
             builder.module.insts[id].ty = texture;
             builder.append(id);
             operands[0] = sampler;
-            let sampler = builder.push(inst.op, ty, &operands, 0).into();
+            let marks = inst.flags & Flags::NON_UNIFORM;
+            let sampler = with_flags(builder, marks, |builder| builder.push(inst.op, ty, &operands, 0)).into();
             if inst.op == Op::Load {
                 return Outcome::Replace(builder.emit(Op::Combine, inst.ty, &[id.into(), sampler]));
             }

@@ -64,6 +64,7 @@ fn breaks_of(code: &str) -> Vec<Break> {
             b')' | b']' => depth = depth.saturating_sub(1),
             b'?' => in_choice = true,
             b' ' if code[..at].ends_with([',', ';']) => breaks.push(Break { at, cost: (depth, 0) }),
+            b' ' if code[..at].ends_with(" =") => breaks.push(Break { at, cost: (depth, OPERATORS.len() + 1) }),
             // Any other colon leads to a semantic or a register.
             b' ' if in_choice || !code[at..].starts_with(" :") => {
                 let rank = OPERATORS.iter().position(|signs| signs.iter().any(|sign| code[at + 1..].starts_with(sign)));

@@ -74,6 +74,9 @@ impl Writer<'_> {
         self.add_bindings(&mut layout, global);
         self.add_slot(&mut layout, "location", global.io.location);
         self.add_number(&mut layout, "offset", global.offset);
+        if global.attachment.is_none() && image.is_some_and(|image| image.dim == Dim::Subpass) {
+            self.error("in GLSL, a subpass input must state the index of its attachment");
+        }
         match image.filter(|image| image.storage && image.dim != Dim::Subpass).map(|image| image.format) {
             Some(Some(format)) => self.add_word(&mut layout, format.name()),
             Some(None) if global.memory.contains(Memory::WRITE_ONLY) => self.require(Feature::FormatlessImages),

@@ -1,8 +1,9 @@
 //! Textures, samplers and images.
 
 use expect_test::expect;
+use shadewright::Target;
 
-use crate::check;
+use crate::{check, written};
 
 #[test]
 fn samplers_are_split_and_comparisons_get_their_own_kind() {
@@ -154,4 +155,18 @@ fn an_array_that_reaches_the_next_binding_is_warned_of() {
         }
     "#]],
     );
+}
+
+#[test]
+fn a_mark_on_a_combined_sampler_reaches_its_indices() {
+    let source = "#extension GL_EXT_nonuniform_qualifier : require
+        uniform texture2D maps[4]; uniform sampler plain; layout(set = 1) uniform sampler2D both[4];
+        flat in int i; out vec4 color;
+        void main() {
+            color = texture(nonuniformEXT(sampler2D(maps[i], plain)), vec2(0)) + texture(nonuniformEXT(both[i]), vec2(0));
+        }";
+    let text = written("a.frag", source, &Target::hlsl());
+    for array in ["maps", "both", "both_sampler"] {
+        assert!(text.contains(&format!("{array}[NonUniformResourceIndex(")), "{text}");
+    }
 }

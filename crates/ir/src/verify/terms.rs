@@ -241,6 +241,10 @@ impl Terms {
                 require!(stride >= module.layouts[inner].size, "the elements of `{}` overlap", type_name(module, ty));
             }
             (TypeKind::Struct(id), LayoutShape::Struct(placed)) if placed.len() == types.structs[id].members.len() => {
+                if let Some((last, others)) = placed.split_last().filter(|_| ends_in_runtime_array(types, ty)) {
+                    let is_last = others.iter().all(|other| other.offset < last.offset);
+                    require!(is_last, "the runtime array of `{}` lies over another member", type_name(module, ty));
+                }
                 let mut members = types.structs[id].members.iter().zip(placed);
                 members.try_for_each(|(member, placed)| self.layout(module, member.ty, placed.layout))?;
             }

@@ -229,3 +229,21 @@ fn a_struct_may_have_the_name_of_a_block_of_builtins() {
         @fragment fn main() -> @location(0) vec4f { return kept.color; }";
     check(&from_wgsl(code, V330), V330, &Draw::default(), [1.0, 2.0, 3.0, 4.0]);
 }
+
+#[test]
+fn an_index_stays_non_uniform_when_it_is_passed_in_place_of_its_texture() {
+    let code = "#version 460\n#extension GL_EXT_nonuniform_qualifier : require
+        uniform sampler2D maps[4]; flat in int i; out vec4 color;
+        vec4 look(sampler2D map) { return texture(map, vec2(0)); }
+        void main() { color = look(maps[nonuniformEXT(i)]); }";
+    let module = shadewright::compile(&Source::new("a.frag", code), &shadewright::Target::spirv()).unwrap();
+    let output = shadewright::compile(&Source::new("a.spv", &module.to_bytes()), &shadewright::Target::glsl()).unwrap();
+    assert!(output.text().unwrap().contains("look(nonuniformEXT int map)"), "{}", output.text().unwrap());
+}
+
+#[test]
+fn a_subpass_input_needs_its_attachment() {
+    let code = "SubpassInput behind; float4 main() : SV_Target { return behind.SubpassLoad(); }";
+    let error = shadewright::compile(&Source::new("a.frag.hlsl", code), &shadewright::Target::glsl()).unwrap_err();
+    assert!(error.to_string().contains("a.frag.hlsl:1:14: error: in GLSL, a subpass input must state"), "{error}");
+}
