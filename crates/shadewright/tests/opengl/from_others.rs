@@ -245,5 +245,5 @@ fn an_index_stays_non_uniform_when_it_is_passed_in_place_of_its_texture() {
 fn a_subpass_input_needs_its_attachment() {
     let code = "SubpassInput behind; float4 main() : SV_Target { return behind.SubpassLoad(); }";
     let error = shadewright::compile(&Source::new("a.frag.hlsl", code), &shadewright::Target::glsl()).unwrap_err();
-    assert!(error.to_string().contains("a.frag.hlsl:1:14: error: in GLSL, a subpass input must state"), "{error}");
+    assert!(error.to_string().contains("must state the index of its attachment\n --> a.frag.hlsl:1:14"), "{error}");
 }
