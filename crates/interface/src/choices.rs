@@ -16,7 +16,7 @@ pub struct Choices {
     pub capabilities: Vec<Vec<String>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Named {
     EntryPoint(usize),
     Variable(GlobalId),

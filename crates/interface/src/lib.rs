@@ -16,6 +16,7 @@ mod layout;
 pub mod link;
 mod locations;
 pub mod opengl;
+mod ports;
 mod rays;
 mod spelling;
 mod usage;
@@ -28,6 +29,7 @@ pub use choices::{Choices, Named};
 pub use declaration::is_per_vertex_array;
 pub use host::{Descriptor, Host, memory};
 pub use layout::{KnownLayouts, Rules, lay_out};
+pub use ports::{Port, ports};
 pub use spelling::type_name;
 pub use usage::{Usage, Uses};
 

@@ -52,8 +52,10 @@ pub struct Resource {
     pub block: Option<Block>,
 }
 
-/// What a [`Resource`] is. All but push constants and shader records are Vulkan's descriptor types.
+/// What a [`Resource`] is. Most are Vulkan's descriptor types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum ResourceKind {
     /// A `uniform` block.
@@ -80,6 +82,10 @@ pub enum ResourceKind {
     InputAttachment,
     /// An `accelerationStructureEXT`.
     AccelerationStructure,
+    /// A uniform of OpenGL's outside all blocks. Only reflection lists these.
+    PlainUniform,
+    /// OpenGL's `atomic_uint`. Only reflection lists these.
+    AtomicCounter,
 }
 
 impl ResourceKind {
@@ -119,6 +125,8 @@ pub struct StageVariable {
 
 /// Which way a [`StageVariable`] passes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Direction {
     /// From the stage before.

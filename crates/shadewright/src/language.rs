@@ -6,19 +6,22 @@ use shadewright_driver as driver;
 
 use crate::Stage;
 
-/// A language to read or write. Asking for a direction that is not built gives an error that says so.
+/// A language to read or write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Language {
-    /// GLSL and ESSL. Read and written.
+    /// GLSL and ESSL.
     Glsl,
-    /// HLSL. Read and written.
+    /// HLSL.
     Hlsl,
     /// WGSL.
     Wgsl,
-    /// Binary SPIR-V. Read and written.
+    /// Binary SPIR-V.
+    #[cfg_attr(feature = "json", serde(rename = "spv"))]
     SpirV,
-    /// The text form of Shadewright's own IR. Read and written.
+    /// The text form of Shadewright's own IR.
     Ir,
 }
 

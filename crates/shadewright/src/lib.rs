@@ -1,4 +1,4 @@
-//! A shader compiler in pure Rust: GLSL in, SPIR-V and GLSL out.
+//! A shader compiler in pure Rust: GLSL, HLSL, WGSL and SPIR-V, in and out.
 //!
 //! ```
 //! use shadewright::{Source, Target};
@@ -11,13 +11,15 @@
 //!
 //! - A [`Source`] says what to read and how, and a [`Target`] what to write.
 //! - [`compile`] does both at once. A [`Module`] is read once, can be listed and changed, and is written many times.
+//! - [`Module::reflect`] tells a host what to supply, and [`link`] makes the stages of a pipeline agree.
 //! - A failure is an [`Error`], which holds every [`Diagnostic`]. A success keeps its warnings.
 //! - Includes come only from the [`Files`] that the caller gives.
 //!
 //! There is no global state and nothing to initialize, and every type is [`Send`] and [`Sync`].
 //!
 //! The Cargo features `glsl-in`, `glsl-out`, `hlsl-in`, `hlsl-out`, `spv-in`, `spv-out`, `wgsl-in` and `wgsl-out`, all on
-//! by default, each add one direction. The text IR is always there.
+//! by default, each add one direction. The text IR is always there. The feature `json`, also on by default,
+//! reads and writes reflection as JSON.
 
 #![warn(missing_docs)]
 
@@ -31,6 +33,8 @@ mod interface;
 mod language;
 mod module;
 mod output;
+mod pipeline;
+pub mod reflect;
 mod source;
 mod stage;
 mod target;
@@ -44,6 +48,7 @@ pub use interface::{Block, Direction, EntryPoint, ItemId, Member, Resource, Reso
 pub use language::Language;
 pub use module::Module;
 pub use output::Output;
+pub use pipeline::{LinkedStage, Pipeline, link};
 pub use source::{Api, Source};
 pub use stage::Stage;
 pub use target::{

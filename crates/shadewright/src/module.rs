@@ -8,6 +8,7 @@ use shadewright_driver as driver;
 use shadewright_ir as ir;
 
 use crate::diagnostic::resolve;
+use crate::reflect::{self, Reflection};
 use crate::source::Purpose;
 use crate::{Diagnostic, Error, Output, Severity, Source, Target};
 
@@ -32,9 +33,9 @@ pub struct Module {
     pub(crate) path: String,
     /// Whether locations have changed since reading checked them.
     pub(crate) has_new_locations: bool,
-    warnings_as_errors: bool,
+    pub(crate) warnings_as_errors: bool,
     warnings: Vec<Diagnostic>,
-    dependencies: Vec<String>,
+    pub(crate) dependencies: Vec<String>,
 }
 
 impl Module {
@@ -64,13 +65,41 @@ impl Module {
     ///
     /// If the target cannot express the shader, or locations were changed so that they overlap.
     pub fn write(&self, target: &Target) -> Result<Output, Error> {
+        let mut diagnostics = self.check_changes();
+        let code = driver::write(&mut Cow::Borrowed(&self.ir), &target.inner(), &mut diagnostics);
+        let warnings = settle(diagnostics, &self.ir, &self.path, self.warnings_as_errors)?;
+        Ok(Output { code: code.expect(FAILURE_IS_REPORTED), warnings, dependencies: self.dependencies.clone() })
+    }
+
+    /// Describes what a host sees of the module as it is written for a target.
+    ///
+    /// ```
+    /// # use shadewright::{Module, Source, Target};
+    /// let text = "#version 450\nlayout(binding = 2) buffer Counter { vec3 origin; uint count; };\nvoid main() { count++; }";
+    /// let reflection = Module::read(&Source::new("count.comp", text))?.reflect(&Target::spirv())?;
+    /// let counter = &reflection.resources[0];
+    /// assert_eq!(counter.binding, Some(2));
+    /// assert_eq!(reflection.structs[counter.block.unwrap()].members[1].offset, Some(12));
+    /// # Ok::<(), shadewright::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`write`](Self::write), whose warnings are left to that.
+    pub fn reflect(&self, target: &Target) -> Result<Reflection, Error> {
+        let mut diagnostics = self.check_changes();
+        let trace = driver::trace(&self.ir, &target.inner(), &mut diagnostics);
+        settle(diagnostics, &self.ir, &self.path, false)?;
+        Ok(reflect::gather(target.language, [(trace.expect(FAILURE_IS_REPORTED), &*self.path)]))
+    }
+
+    /// What is wrong with the caller's changes.
+    pub(crate) fn check_changes(&self) -> Diagnostics {
         let mut diagnostics = Diagnostics::default();
         if self.has_new_locations {
             driver::check_interface(&self.ir, &mut diagnostics);
         }
-        let code = driver::write(&mut Cow::Borrowed(&self.ir), &target.inner(), &mut diagnostics);
-        let warnings = settle(diagnostics, &self.ir, &self.path, self.warnings_as_errors)?;
-        Ok(Output { code: code.expect(FAILURE_IS_REPORTED), warnings, dependencies: self.dependencies.clone() })
+        diagnostics
     }
 
     /// The warnings of reading, in source order.
@@ -90,7 +119,7 @@ impl fmt::Debug for Module {
     }
 }
 
-const FAILURE_IS_REPORTED: &str = "a writer that yields nothing reports an error";
+pub(crate) const FAILURE_IS_REPORTED: &str = "a writer that yields nothing reports an error";
 
 /// Reads and writes in one go, which spares the clone that [`Module::write`] needs.
 pub(crate) fn compile(source: &Source<'_>, target: &Target) -> Result<Output, Error> {
@@ -113,7 +142,10 @@ fn settle(found: Diagnostics, ir: &ir::Module, path: &str, warnings_as_errors: b
     if found.as_slice().is_empty() {
         return Ok(Vec::new());
     }
-    let mut diagnostics = resolve(found, &ir.sources, &ir.names, path);
+    judge(resolve(found, &ir.sources, &ir.names, path), warnings_as_errors)
+}
+
+pub(crate) fn judge(mut diagnostics: Vec<Diagnostic>, warnings_as_errors: bool) -> Result<Vec<Diagnostic>, Error> {
     if warnings_as_errors {
         for warning in diagnostics.iter_mut().filter(|diagnostic| diagnostic.severity == Severity::Warning) {
             warning.severity = Severity::Error;

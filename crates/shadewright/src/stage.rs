@@ -8,9 +8,15 @@ macro_rules! stages {
     ($($variant:ident: $name:literal $(| $alias:literal)*,)*) => {
         /// The stage of a pipeline that a shader runs in. Each lists the names that [`Stage::from_name`] takes.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize))]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
         #[non_exhaustive]
         pub enum Stage {
-            $(#[doc = concat!("`", $name, "`", $(", `", $alias, "`"),*)] $variant,)*
+            $(
+                #[doc = concat!("`", $name, "`", $(", `", $alias, "`"),*)]
+                #[cfg_attr(feature = "json", serde(rename = $name))]
+                $variant,
+            )*
         }
 
         impl Stage {

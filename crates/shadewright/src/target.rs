@@ -174,7 +174,7 @@ pub enum DebugInfo {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct Target {
-    language: Language,
+    pub(crate) language: Language,
     environment: Option<Environment>,
     spirv_version: Option<SpirvVersion>,
     glsl_version: Option<GlslVersion>,

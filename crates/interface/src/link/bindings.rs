@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use shadewright_base::Diagnostic;
-use shadewright_ir::{Global, Language, Module, Space};
+use shadewright_ir::{Global, GlobalId, Language, Module, Space};
 
 use super::names::{is_declared_alike, separate_uniforms};
 use super::resources::{Item, host_name, items};
@@ -108,7 +108,7 @@ enum Identity {
 impl Resources {
     /// Makes the settled modules agree on the numbers, and for OpenGL the names, that a target chose for each alone.
     /// Returns the number of the thing that each variable is to the host, by stage and id.
-    pub fn reconcile(&self, modules: &mut [Module], host: Host) -> FxHashMap<(usize, shadewright_ir::GlobalId), usize> {
+    pub fn reconcile(&self, modules: &mut [Module], host: Host) -> FxHashMap<(usize, GlobalId), usize> {
         let (mut items, mut known, mut groups) = (items(modules), FxHashMap::default(), Vec::<Vec<Item>>::new());
         // What the source declared keeps its number before what was made up, and what is used before what is not.
         items.sort_by_key(|&(item, is_used)| {

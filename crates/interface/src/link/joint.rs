@@ -6,7 +6,7 @@ use shadewright_ir::{Ancestry, GlobalId, IoFlags, Language, Module, Scalar, Spac
 
 use super::Findings;
 use super::compare::{Comparer, Side};
-use super::ports::{Port, ports};
+use crate::ports::{Port, ports};
 use crate::{Host, Usage, type_name};
 
 /// What must become of two neighbouring stages. Variables are known by their ancestry, which outlasts the passes.
@@ -28,7 +28,8 @@ impl Joint {
     /// That between the module at `index` and the next. With `keeps_unused`, only what nothing can feed goes away.
     pub fn between(modules: &[Module], index: usize, host: Host, keeps_unused: bool, findings: &mut Findings) -> Self {
         let (before, after) = (&modules[index], &modules[index + 1]);
-        let (outputs, inputs) = (ports(before, Space::Output), ports(after, Space::Input));
+        let (outputs, inputs) =
+            (ports(before, &before.entry_points[0], Space::Output), ports(after, &after.entry_points[0], Space::Input));
         let usage = &Usage::of_entry_points(after)[0];
         let is_read = |port: &Port<'_>| {
             port.member.map_or(usage.of(port.variable).is_some(), |it| usage.has_member(port.variable, it))

@@ -5,11 +5,11 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright_ir::{Ancestry, GlobalId, IoFlags, Module, Space, Stage};
 
-use super::ports::{INTERPOLATION, ports};
 use super::{Joint, names};
 use crate::Host;
 use crate::declaration::block_members;
 use crate::free::FreeNumbers;
+use crate::ports::{INTERPOLATION, ports};
 
 /// The locations that a stage variable states, and how many it takes.
 #[derive(Default)]
@@ -20,7 +20,7 @@ struct Extent {
 
 fn extents(module: &Module, space: Space) -> FxHashMap<GlobalId, Extent> {
     let mut extents = FxHashMap::<GlobalId, Extent>::default();
-    for port in ports(module, space) {
+    for port in ports(module, &module.entry_points[0], space) {
         let extent = extents.entry(port.variable).or_default();
         extent.stated.extend(port.io.location.map(|start| start.into()..u64::from(start) + port.locations));
         extent.count += port.locations;
@@ -86,7 +86,10 @@ fn share_interpolation(before: &mut Module, after: &mut Module, pairs: &[(Global
 /// outputs that are not read must come last.
 fn order_for_direct3d(before: &mut Module, after: &mut Module, pairs: &[(GlobalId, GlobalId)]) {
     let [outputs, inputs] = [(&*before, Space::Output), (&*after, Space::Input)].map(|(module, space)| {
-        ports(module, space).into_iter().map(|port| (port.variable, port.semantic)).collect::<FxHashMap<_, _>>()
+        ports(module, &module.entry_points[0], space)
+            .into_iter()
+            .map(|port| (port.variable, port.semantic))
+            .collect::<FxHashMap<_, _>>()
     });
     let have_semantics = pairs.iter().all(|&(output, input)| {
         before.globals[output].io.semantic.and(after.globals[input].io.semantic).is_some()

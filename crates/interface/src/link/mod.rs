@@ -14,7 +14,6 @@ mod compare;
 mod joint;
 mod locations;
 mod names;
-mod ports;
 mod resources;
 mod stages;
 

@@ -5,8 +5,8 @@ use shadewright_base::Symbol;
 use shadewright_ir::{Global, GlobalId, Language, Module, Space, StructId};
 
 use super::compare::{Comparer, Side};
-use super::ports::semantic;
 use super::resources::Item;
+use crate::ports::semantic;
 
 fn block_of(module: &Module, global: &Global) -> Option<StructId> {
     module.types.as_struct(module.types.innermost(global.ty)).filter(|&id| module.types.structs[id].is_block)

@@ -1,7 +1,7 @@
 //! Finds which declarations in a pipeline's stages are one resource, and checks that they agree about it.
 
 use rustc_hash::FxHashMap;
-use shadewright_base::{Diagnostic, Severity};
+use shadewright_base::{Diagnostic, Span};
 use shadewright_ir::{Global, GlobalId, Image, Language, Length, Memory, Module, Space, Type};
 
 use super::Findings;
@@ -96,8 +96,7 @@ impl Resources {
         resources
     }
 
-    /// The number of the resource that a variable was made from, by the id that its stage gave that as it was read.
-    pub fn number(&self, stage: usize, declared: GlobalId) -> Option<usize> {
+    pub(super) fn number(&self, stage: usize, declared: GlobalId) -> Option<usize> {
         self.numbers.get(&(stage, declared)).copied()
     }
 }
@@ -182,14 +181,13 @@ fn check(modules: &[Module], group: &[(Item, bool)], findings: &mut Findings) {
         if let Some((other, (error, span, label))) =
             both_used.filter_map(|&(other, _)| Some((other, clash(modules, other, item)?))).next()
         {
-            debug_assert_eq!(error.severity, Severity::Error);
             findings.push(item.stage, error, Some((other.stage, span, label)));
         }
     }
 }
 
 /// The error at the second declaration, and the place and label in the first.
-fn clash(modules: &[Module], a: Item, b: Item) -> Option<(Diagnostic, shadewright_base::Span, String)> {
+fn clash(modules: &[Module], a: Item, b: Item) -> Option<(Diagnostic, Span, String)> {
     let ([first, second], [x, y]) = ([a, b].map(|it| &modules[it.stage]), [a, b].map(|it| it.global(modules)));
     let (writer, name) = (first.entry_points[0].stage.description(), host_name(second, y).unwrap_or("unnamed"));
     let side = |module: &Module, global: &Global| Side { ty: module.types.innermost(global.ty), layout: global.layout };

@@ -10,7 +10,7 @@ use std::ops::Range;
 use excerpt::Excerpt;
 pub(crate) use excerpt::printable_line;
 pub use render::Style;
-pub(crate) use resolve::resolve;
+pub(crate) use resolve::{label, resolve};
 
 /// Whether a [`Diagnostic`] fails the compilation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -120,6 +120,17 @@ impl Diagnostic {
     pub fn error(message: impl Into<String>) -> Self {
         let (input, location, labels, notes, help, fix, chain) = Default::default();
         Self { severity: Severity::Error, message: message.into(), input, location, labels, notes, help, fix, chain }
+    }
+
+    /// An error at a range of bytes in a text, so that a tool can report on its own files in the same style.
+    ///
+    /// ```
+    /// # use shadewright::Diagnostic;
+    /// let error = Diagnostic::error_in("a.toml", "size = 1\ncolour = 2\n", 9..15, "unknown key");
+    /// assert_eq!(error.to_string(), "a.toml:2:1: error: unknown key");
+    /// ```
+    pub fn error_in(path: &str, text: &str, range: Range<usize>, message: impl Into<String>) -> Self {
+        Self { location: resolve::in_text(path, text, range), ..Self::error(message).about(path) }
     }
 
     pub(crate) fn about(self, input: &str) -> Self {

@@ -1,5 +1,7 @@
 //! From the compiler's diagnostics, whose spans are bare numbers, to public ones with paths, lines and excerpts.
 
+use std::ops::Range;
+
 use shadewright_base::{self as base, FileRange, Id, Interner, Sources, Span, limits};
 
 use super::{Diagnostic, Excerpt, Fix, Frame, FrameKind, Label, Location, Severity};
@@ -37,7 +39,7 @@ fn reading_order(sources: &Sources, mut span: Span) -> Vec<u32> {
 fn resolve_one(diagnostic: base::Diagnostic, sources: &Sources, names: &Interner) -> Diagnostic {
     let base::Diagnostic { severity, message, span, labels, notes, mut help, fix } = diagnostic;
     let seen = |span| sources.expanded(span).map(|range| locate(sources, range));
-    let label = |base::Label { span, message }| Some(Label { message, location: seen(span)? });
+    let label = |base::Label { span, message }| label(sources, span, message);
     let fix = fix.and_then(|base::Fix { message, span, replacement }| match seen(span) {
         Some(location) if sources.spelt(span) == sources.expanded(span) => Some(Fix { message, location, replacement }),
         // Text that a macro made has no one place where the edit would be right.
@@ -60,6 +62,18 @@ fn resolve_one(diagnostic: base::Diagnostic, sources: &Sources, names: &Interner
         fix,
         chain: chain(sources, names, span),
     }
+}
+
+/// A label in another module than its diagnostic's.
+pub(crate) fn label(sources: &Sources, span: Span, message: String) -> Option<Label> {
+    Some(Label { message, location: locate(sources, sources.expanded(span)?) })
+}
+
+pub(super) fn in_text(path: &str, text: &str, range: Range<usize>) -> Option<Location> {
+    let mut sources = Sources::default();
+    let file = sources.add_file(path.into(), text.into(), Span::NONE)?;
+    let [start, end] = [range.start, range.end.max(range.start)].map(|offset| offset.min(text.len()) as u32);
+    Some(locate(&sources, FileRange { file, start, end }))
 }
 
 fn chain(sources: &Sources, names: &Interner, span: Span) -> Vec<Frame> {

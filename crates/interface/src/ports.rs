@@ -1,42 +1,41 @@
-//! A stage's inputs or outputs as the linker pairs them: each variable, or each member of one that is a block.
+//! A stage's inputs or outputs as reflection lists them and the linker pairs them: each variable, or each member of one that is a block.
 
 use rustc_hash::FxHashMap;
 use shadewright_base::{Diagnostics, Span};
-use shadewright_ir::{GlobalId, Io, IoFlags, Module, Space, Type};
+use shadewright_ir::{EntryPoint, GlobalId, Io, IoFlags, Module, Space, Type};
 
 use crate::declaration::{block_members, type_per_vertex};
 use crate::locations::{Counter, Locations};
 
-pub(super) const INTERPOLATION: IoFlags =
+pub(crate) const INTERPOLATION: IoFlags =
     IoFlags::FLAT.union(IoFlags::NO_PERSPECTIVE).union(IoFlags::CENTROID).union(IoFlags::SAMPLE);
 
-pub(super) struct Port<'a> {
-    pub(super) variable: GlobalId,
-    pub(super) member: Option<u32>,
-    pub(super) span: Span,
+pub struct Port<'a> {
+    pub variable: GlobalId,
+    pub member: Option<u32>,
+    pub span: Span,
     /// As the source spells it.
-    pub(super) name: Option<&'a str>,
-    pub(super) block: Option<&'a str>,
+    pub name: Option<&'a str>,
+    pub block: Option<&'a str>,
     /// In capitals, with its index.
-    pub(super) semantic: Option<String>,
+    pub semantic: Option<String>,
     /// For one vertex.
-    pub(super) ty: Type,
+    pub ty: Type,
     /// With all that it takes from its block. The location is the one that the source states or implies.
-    pub(super) io: Io,
+    pub io: Io,
     /// The location that it has when its stage is compiled alone.
-    pub(super) usual: Option<u32>,
-    pub(super) locations: u64,
+    pub usual: Option<u32>,
+    pub locations: u64,
 }
 
 impl Port<'_> {
-    pub(super) fn quoted(&self) -> String {
+    pub(crate) fn quoted(&self) -> String {
         self.name.map_or_else(|| "an unnamed variable".into(), |name| format!("`{name}`"))
     }
 }
 
 /// In order of declaration, without the built-in ones.
-pub(super) fn ports(module: &Module, space: Space) -> Vec<Port<'_>> {
-    let entry = &module.entry_points[0];
+pub fn ports<'a>(module: &'a Module, entry: &EntryPoint, space: Space) -> Vec<Port<'a>> {
     let automatic = Locations::of(module, entry, &mut Diagnostics::default()).automatic();
     let automatic: FxHashMap<GlobalId, Option<u32>> = automatic.into_iter().collect();
     let (mut ports, mut counter) = (Vec::new(), Counter::default());
@@ -81,7 +80,7 @@ pub(super) fn ports(module: &Module, space: Space) -> Vec<Port<'_>> {
 }
 
 /// DXC's modules have it in the variable's name.
-pub(super) fn semantic(stated: Option<&str>, name: Option<&str>) -> Option<String> {
+pub(crate) fn semantic(stated: Option<&str>, name: Option<&str>) -> Option<String> {
     let text = stated.or_else(|| name?.strip_prefix("in.var.").or(name?.strip_prefix("out.var.")))?;
     Some(text.to_ascii_uppercase() + if text.ends_with(|last: char| last.is_ascii_digit()) { "" } else { "0" })
 }
