@@ -7,10 +7,11 @@ use std::sync::Mutex;
 
 use clap::ArgMatches;
 use shadewright::{Language, Output};
+use shadewright_options::{self as options, Reading, library_path, value};
 
 use crate::destination::Destinations;
-use crate::flags::{self, value};
-use crate::input::{self, is_stream, library_path};
+use crate::flags;
+use crate::input::{self, DISK, is_stream};
 use crate::outcome::{Outcome, Status};
 use crate::report::Reporter;
 use crate::save::Saver;
@@ -20,8 +21,7 @@ pub(crate) type Subcommand = fn(&ArgMatches, &[&Path], &mut Reporter) -> Result<
 
 /// Runs a subcommand on its inputs.
 pub(crate) fn run(matches: &ArgMatches, subcommand: Subcommand) -> Status {
-    let (format, color) = (value(matches, "message-format"), value(matches, "color"));
-    let mut reporter = Reporter::new(format.unwrap_or_default(), color.unwrap_or_default());
+    let mut reporter = Reporter::new(matches);
     let inputs: Vec<&Path> = matches.get_many("inputs").into_iter().flatten().map(PathBuf::as_path).collect();
     let result = if inputs.iter().filter(|input| is_stream(input)).count() > 1 {
         Err(Outcome::usage("standard input can be read only once"))
@@ -32,15 +32,16 @@ pub(crate) fn run(matches: &ArgMatches, subcommand: Subcommand) -> Status {
 }
 
 pub(crate) fn check(matches: &ArgMatches, inputs: &[&Path], reporter: &mut Reporter) -> Result<(), Outcome> {
+    let reading = Reading::new(matches);
     batch::run(inputs, value(matches, "jobs"), reporter, &|index| {
         let (name, bytes) = input::load(inputs[index])?;
-        Ok(Outcome::success(&shadewright::check(&flags::source(matches, &name, &bytes))?))
+        Ok(Outcome::success(&shadewright::check(&reading.source(&name, &bytes, &DISK))?))
     });
     Ok(())
 }
 
 pub(crate) fn compile(matches: &ArgMatches, inputs: &[&Path], reporter: &mut Reporter) -> Result<(), Outcome> {
-    let path = |flag| matches.get_one(flag).map(PathBuf::as_path);
+    let path = |flag| flags::path(matches, flag);
     let (destinations, depfile) = (Destinations::new(inputs, path("output"), value(matches, "to"))?, path("depfile"));
     if let Some(depfile) = depfile {
         destinations.check_depfile(depfile)?;
@@ -53,11 +54,12 @@ pub(crate) fn compile(matches: &ArgMatches, inputs: &[&Path], reporter: &mut Rep
         fs::create_dir_all(folder).map_err(|error| Outcome::cannot("create", folder, &error))?;
     }
 
-    let (target, saver) = (flags::target(matches, destinations.language), Saver::new(inputs));
+    let (reading, target) = (Reading::new(matches), options::target(matches, destinations.language));
+    let saver = Saver::new(inputs);
     let all_includes = Mutex::new(Vec::new());
     let rules = batch::run(inputs, value(matches, "jobs"), reporter, &|index| {
         let (name, bytes) = input::load(inputs[index])?;
-        let output = shadewright::compile(&flags::source(matches, &name, &bytes), &target)?;
+        let output = shadewright::compile(&reading.source(&name, &bytes, &DISK), &target)?;
         let destination = &destinations.paths[index];
         let mut outcome = Outcome::success(output.warnings());
         if depfile.is_some() {

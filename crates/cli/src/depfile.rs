@@ -2,6 +2,8 @@
 
 use crate::outcome::Outcome;
 
+pub(crate) const NEEDS_OUTPUT: &str = "--depfile needs an output file to name; give one with -o";
+
 /// The line that says which files `target` was made from.
 pub(crate) fn rule(target: &str, dependencies: &[String]) -> Result<String, Outcome> {
     // In a target, `%` would make this a pattern.

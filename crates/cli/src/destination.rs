@@ -5,6 +5,7 @@ use std::path::{self, Path, PathBuf};
 
 use shadewright::Language;
 
+use crate::depfile;
 use crate::input::is_stream;
 use crate::outcome::Outcome;
 
@@ -51,7 +52,7 @@ impl Destinations {
     /// Checks that a dependency file can name every output, and is none of them.
     pub(crate) fn check_depfile(&self, depfile: &Path) -> Result<(), Outcome> {
         if self.paths.iter().any(|path| is_stream(path)) {
-            return Err(Outcome::usage("--depfile needs an output file to name; give one with -o"));
+            return Err(Outcome::usage(depfile::NEEDS_OUTPUT));
         }
         let whole = |path: &Path| path::absolute(path).unwrap_or_else(|_| path.into());
         let mut namesakes = self.paths.iter().filter(|path| path.file_name() == depfile.file_name());

@@ -3,24 +3,22 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{MAIN_SEPARATOR, Path};
+use std::path::Path;
 
-use shadewright::Source;
+use shadewright::{DiskFiles, Source};
+use shadewright_options::library_path;
 
 use crate::outcome::Outcome;
 
 /// Room for most shaders, so that their size need not be asked for. Pages that stay empty cost nothing.
 const USUAL_BYTES: usize = 64 << 10;
 
+/// Where includes come from.
+pub(crate) static DISK: DiskFiles = DiskFiles::new();
+
 /// Whether a path stands for standard input or output.
 pub(crate) fn is_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
-}
-
-/// A path as the library spells it: in UTF-8, with `/`.
-pub(crate) fn library_path(path: &Path) -> Cow<'_, str> {
-    let text = path.to_string_lossy();
-    if MAIN_SEPARATOR == '/' { text } else { text.replace(MAIN_SEPARATOR, "/").into() }
 }
 
 /// The name and the bytes of an input. Reading stops just past the limit, which the library then reports.

@@ -4,6 +4,7 @@
 //! something to say, and as few system calls as will do.
 
 mod batch;
+mod build;
 mod compile;
 mod debug;
 mod depfile;
@@ -11,7 +12,9 @@ mod destination;
 mod flags;
 mod input;
 mod json;
+mod link;
 mod outcome;
+mod reflect;
 mod report;
 mod save;
 
@@ -40,10 +43,13 @@ fn run() -> Status {
     match matches.subcommand().expect("a subcommand is required") {
         ("compile", matches) => compile::run(matches, compile::compile),
         ("check", matches) => compile::run(matches, compile::check),
+        ("reflect", matches) => Reporter::run(matches, reflect::run),
+        ("link", matches) => Reporter::run(matches, link::run),
+        ("build", matches) => Reporter::run(matches, build::run),
         ("locate", matches) => Reporter::default().finish(debug::locate(matches)),
         ("sources", matches) => Reporter::default().finish(debug::sources(matches)),
         ("lsp", _) => Reporter::default().finish(serve()),
-        (name, _) => Reporter::default().finish(Err(Outcome::not_supported(&format!("`shadewright {name}`")))),
+        (name, _) => unreachable!("`{name}` is no subcommand"),
     }
 }
 

@@ -35,12 +35,12 @@ impl Outcome {
         Self { status, diagnostics: vec![Diagnostic::error(message)], ..Self::default() }
     }
 
-    pub(crate) fn usage(message: impl Into<String>) -> Self {
-        Self::failure(Status::Usage, message)
+    pub(crate) fn refused(diagnostics: Vec<Diagnostic>) -> Self {
+        Self { status: Status::Refused, diagnostics, ..Self::default() }
     }
 
-    pub(crate) fn not_supported(feature: &str) -> Self {
-        Self::failure(Status::Refused, format!("{feature} is not supported yet"))
+    pub(crate) fn usage(message: impl Into<String>) -> Self {
+        Self::failure(Status::Usage, message)
     }
 
     pub(crate) fn cannot(verb: &str, path: &Path, error: &io::Error) -> Self {
@@ -50,6 +50,6 @@ impl Outcome {
 
 impl From<Error> for Outcome {
     fn from(error: Error) -> Self {
-        Self { status: Status::Refused, diagnostics: error.diagnostics().to_vec(), ..Self::default() }
+        Self::refused(error.diagnostics().to_vec())
     }
 }

@@ -5,8 +5,10 @@ use std::env;
 use std::io::{self, IsTerminal, Write};
 use std::panic::PanicHookInfo;
 
+use clap::ArgMatches;
 use indicatif::{ProgressBar, ProgressStyle};
 use shadewright::{Diagnostic, Style};
+use shadewright_options::value;
 
 use crate::json;
 use crate::outcome::{Outcome, Status};
@@ -38,8 +40,9 @@ pub(crate) struct Reporter {
 }
 
 impl Reporter {
-    pub(crate) fn new(format: Format, color: Color) -> Self {
-        Self { format, color, ..Self::default() }
+    pub(crate) fn new(matches: &ArgMatches) -> Self {
+        let (format, color) = (value(matches, "message-format"), value(matches, "color"));
+        Self { format: format.unwrap_or_default(), color: color.unwrap_or_default(), ..Self::default() }
     }
 
     /// Starts a progress bar, if a person is watching.
@@ -70,6 +73,20 @@ impl Reporter {
             Some(bar) => bar.suspend(|| say(&text)),
             None => say(&text),
         }
+    }
+
+    /// Tells a person how things stand. Programs that read JSON go by the exit status.
+    pub(crate) fn tell(&self, news: &str) {
+        if self.format != Format::Json {
+            say(&format!("{news}\n"));
+        }
+    }
+
+    /// Runs a subcommand that has the flags for messages, and gives its status.
+    pub(crate) fn run(matches: &ArgMatches, subcommand: fn(&ArgMatches, &mut Self) -> Result<(), Outcome>) -> Status {
+        let mut reporter = Self::new(matches);
+        let result = subcommand(matches, &mut reporter);
+        reporter.finish(result)
     }
 
     /// Reports how the run's last step ended, and gives the run's status.

@@ -11,6 +11,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use crate::input::is_stream;
 use crate::outcome::Outcome;
 
+const IS_INPUT: &str = "it is an input";
+
 pub(crate) struct Saver<'a> {
     inputs: &'a [&'a Path],
     /// Looked up only when a file is about to be replaced.
@@ -29,6 +31,12 @@ impl<'a> Saver<'a> {
         result.map_err(|error| Outcome::cannot("write", path, &error))
     }
 
+    /// Fails if [`save`](Self::save) would refuse the path.
+    pub(crate) fn check(&self, path: &Path, includes: &[String]) -> Result<(), Outcome> {
+        let is_input = fs::metadata(path).is_ok_and(|old| self.is_input(path, &old, includes));
+        if is_input { Err(Outcome::cannot("write", path, &io::Error::other(IS_INPUT))) } else { Ok(()) }
+    }
+
     fn save_file(&self, path: &Path, bytes: &[u8], includes: &[String]) -> io::Result<()> {
         match create(path, bytes) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
@@ -40,7 +48,7 @@ impl<'a> Saver<'a> {
         // A device, a pipe or a link to nothing has no contents to keep.
         let Some(old) = old.filter(Metadata::is_file) else { return fs::write(path, bytes) };
         if self.is_input(path, &old, includes) {
-            return Err(io::Error::other("it is an input"));
+            return Err(io::Error::other(IS_INPUT));
         }
         if !is_link {
             self.replace(path, bytes, &old)

@@ -35,4 +35,6 @@ pub struct Settings {
     pub has_dx_position_w: bool,
     /// Whether each element of an array of resources is a resource of its own.
     pub flattens_resource_arrays: bool,
+    /// Whether resources that share a binding go without a warning.
+    pub allows_overlaps: bool,
 }

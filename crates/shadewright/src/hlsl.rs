@@ -105,4 +105,11 @@ impl HlslOptions {
         self.0.flattens_resource_arrays = on;
         self
     }
+
+    /// Whether registers that become the same binding go without a warning. That suits a shader which is to be
+    /// [linked](crate::link), since linking moves them apart. Off by default.
+    pub fn allow_overlaps(mut self, on: bool) -> Self {
+        self.0.allows_overlaps = on;
+        self
+    }
 }

@@ -45,8 +45,22 @@ impl Module {
     ///
     /// If the shader is in error.
     pub fn read(source: &Source<'_>) -> Result<Self, Error> {
+        Self::read_with(source, Purpose::Module)
+    }
+
+    /// Reads a shader as [`compile`](crate::compile) would for a target, which settles the rules for GLSL that suits
+    /// both APIs, and the version of SPIR-V that HLSL's macros tell of. The module can still be written for any.
+    ///
+    /// # Errors
+    ///
+    /// If the shader is in error.
+    pub fn read_for(source: &Source<'_>, target: &Target) -> Result<Self, Error> {
+        Self::read_with(source, Purpose::Compile(&target.inner()))
+    }
+
+    fn read_with(source: &Source<'_>, purpose: Purpose<'_>) -> Result<Self, Error> {
         let mut diagnostics = Diagnostics::default();
-        let ir = source.read(Purpose::Module, &mut diagnostics);
+        let ir = source.read(purpose, &mut diagnostics);
         let warnings = settle(diagnostics, &ir, source.path, source.warnings_as_errors)?;
         Ok(Self {
             dependencies: source.dependencies(&ir),

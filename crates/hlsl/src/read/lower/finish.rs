@@ -202,7 +202,9 @@ impl Lowering<'_> {
         }
         let mut used: Vec<GlobalId> = globals.into_iter().collect();
         used.sort_unstable();
-        self.warn_of_overlaps(used.into_iter());
+        if !self.settings.allows_overlaps {
+            self.warn_of_overlaps(used.into_iter());
+        }
     }
 
     /// How the threads of a workgroup make quads, if they do.
