@@ -20,9 +20,9 @@ pub(super) fn has_version(text: &str) -> bool {
     has_directive(text, "version")
 }
 
-pub(super) fn has_main(text: &str) -> bool {
-    text.match_indices("main")
-        .any(|(at, _)| text[..at].ends_with([' ', '\t', '\n']) && text[at + 4..].trim_start().starts_with('('))
+pub(super) fn has_function(text: &str, name: &str) -> bool {
+    text.match_indices(name)
+        .any(|(at, _)| text[..at].ends_with([' ', '\t', '\n']) && text[at + name.len()..].trim_start().starts_with('('))
 }
 
 fn has_hlsl_words(text: &str) -> bool {
@@ -40,7 +40,7 @@ pub(super) fn is_shader(path: &str, text: &str) -> bool {
         || has_word(text, "gl_Position")
         || text.contains("gl_Frag")
         || text.contains("SV_")
-        || extension(path).len() > 2 && has_main(text)
+        || extension(path).len() > 2 && has_function(text, "main")
 }
 
 /// `stated` is the editor's name for the language, which counts unless the extension names one outright.
@@ -58,11 +58,12 @@ pub(super) fn language(path: &str, stated: &str, text: &str) -> Language {
 }
 
 /// Whether a file is best read inside a shader that includes it, if there is one.
-pub(super) fn may_be_header(path: &str, language: Language, text: &str) -> bool {
+pub(super) fn may_be_header(path: &str, language: Language, entry: Option<&str>, text: &str) -> bool {
     match language {
         Language::Glsl => !has_version(text),
         Language::Hlsl => {
-            !matches!(extension(path).as_str(), "hlsl" | "fx") && Stage::from_path(path).is_none() || !has_main(text)
+            !matches!(extension(path).as_str(), "hlsl" | "fx") && Stage::from_path(path).is_none()
+                || !has_function(text, entry.unwrap_or("main"))
         }
         _ => false,
     }

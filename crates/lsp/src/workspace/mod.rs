@@ -219,7 +219,8 @@ impl Workspace {
     fn may_be_header(&self, path: &str, key: &str) -> bool {
         let text = self.buffers.text(key);
         let text = text.as_ref().map_or("", |text| text.as_str());
-        clues::may_be_header(path, self.language(path, key, &self.options(path), text), text)
+        let options = self.options(path);
+        clues::may_be_header(path, self.language(path, key, &options, text), options.entry.as_deref(), text)
     }
 
     /// A file, read as a shader of its own.
@@ -253,7 +254,7 @@ impl Workspace {
         options.stage = options.stage.or(guessed_stage);
         let recipe = Recipe { path: path.into(), language, options, guessed_folders, is_wrapped: false };
         let read = |recipe| Unit::read(recipe, &self.buffers, Manner::default());
-        if guessed_stage.is_none() || clues::has_version(text) || clues::has_main(text) {
+        if guessed_stage.is_none() || clues::has_version(text) || clues::has_function(text, "main") {
             return read(recipe);
         }
         // A header of GLSL that nothing includes is of the newest version, unless it reads better as the oldest.
