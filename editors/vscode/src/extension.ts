@@ -58,7 +58,7 @@ async function translate(): Promise<void> {
     return;
   }
   const place = client.code2ProtocolConverter.asTextDocumentPositionParams(editor.document, editor.selection.active);
-  const params = { ...place, target: choice.target };
+  const params = { ...place, options: { to: choice.target } };
   const { text, language } = await client.sendRequest<Translation>("shadewright/translate", params);
   const known = LANGUAGES.includes(language) ? language : "plaintext";
   const document = await vscode.workspace.openTextDocument({ content: text, language: known });

@@ -2,6 +2,7 @@
 
 mod debugging;
 mod flags;
+mod language_server;
 mod messages;
 mod outputs;
 

@@ -5,9 +5,10 @@ use shadewright::Language;
 use shadewright_base::{Diagnostics, Span};
 use shadewright_interface::{KnownLayouts, Rules};
 use shadewright_ir::{Global, Io, LayoutId, LayoutShape, Major, Module, Space, StructId, Type};
+use shadewright_options::Reading;
 
 use super::{Recipe, Unit};
-use crate::workspace::{Buffers, Options};
+use crate::workspace::Buffers;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Fact {
@@ -34,7 +35,7 @@ impl Unit {
         self.facts.get_or_init(|| {
             let mut facts = Facts::default();
             for &entry in &self.index.evident_entries {
-                let options = Options { entry: Some(self.name(entry).into()), ..self.recipe.options.clone() };
+                let options = Reading { entry: Some(self.name(entry).into()), ..self.recipe.options.clone() };
                 facts.add_numbers(&Unit::read(Recipe { options, ..self.recipe.clone() }, buffers, self.manner).module);
             }
             if self.index.evident_entries.is_empty() {

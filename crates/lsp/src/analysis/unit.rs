@@ -7,19 +7,20 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use shadewright::{Files, Language, Source};
 use shadewright_base::index::{Definition, DefinitionId, Word};
-use shadewright_base::{Diagnostic, Diagnostics, FileId, FileRange, IdVec, Index, Span};
+use shadewright_base::{Diagnostic, Diagnostics, FileId, FileRange, IdVec, Index, Severity, Span};
 use shadewright_ir::Module;
+use shadewright_options::Reading;
 
 use super::names::Names;
 use super::{Facts, Tokens};
-use crate::workspace::{Buffers, Key, Options, Stamp, Text, key_of, without_dots};
+use crate::workspace::{Buffers, Key, Stamp, Text, key_of, without_dots};
 
 /// How a shader is read.
 #[derive(Clone, Debug)]
 pub(crate) struct Recipe {
     pub(crate) path: String,
     pub(crate) language: Language,
-    pub(crate) options: Options,
+    pub(crate) options: Reading,
     pub(crate) guessed_folders: Vec<String>,
     /// Whether it is a header of GLSL that is read inside a shader made for it.
     pub(crate) is_wrapped: bool,
@@ -31,13 +32,8 @@ impl Recipe {
             true => ("<shader>", format!("#version 460\n#include \"{}\"\nvoid main() {{}}\n", self.path).into_bytes()),
             false => (self.path.as_str(), files.read(&self.path).unwrap_or_default()),
         };
-        let Options { stage, entry, api, defines, include_folders, hlsl, .. } = &self.options;
-        let mut source = Source::new(path, &bytes).language(self.language).hlsl(hlsl.clone()).files(files);
-        source = stage.iter().fold(source, |source, &stage| source.stage(stage));
-        source = entry.iter().fold(source, Source::entry);
-        source = api.iter().fold(source, |source, &api| source.api(api));
-        source = defines.iter().fold(source, |source, (name, value)| source.define(name, value));
-        work(include_folders.iter().chain(&self.guessed_folders).fold(source, Source::include_folder))
+        let source = self.options.source(path, &bytes, files).language(self.language);
+        work(self.guessed_folders.iter().fold(source, Source::include_folder))
     }
 }
 
@@ -127,7 +123,13 @@ impl Unit {
         }
         let (has_errors, seen, (names, facts, words)) =
             (diagnostics.has_errors(), watched.into_seen(), Default::default());
-        let diagnostics = diagnostics.into_vec();
+        let mut diagnostics = diagnostics.into_vec();
+        for warning in
+            diagnostics.iter_mut().filter(|it| recipe.options.warnings_as_errors && it.severity == Severity::Warning)
+        {
+            warning.severity = Severity::Error;
+            warning.notes.push("warnings are treated as errors".into());
+        }
         Self { recipe, manner, module, index, diagnostics, has_errors, files, file_of, seen, names, facts, words }
     }
 

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
+use shadewright::Location;
 use shadewright_base::{Diagnostic, FrameKind, Severity};
 
 use super::translation;
 use crate::analysis::{Place, Unit};
 use crate::protocol::{Reply, Session};
-use crate::workspace::key_of;
+use crate::workspace::{Buffers, key_of};
 
 /// How many of the macros and includes that led to a mistake are shown.
 const FRAMES_SHOWN: usize = 8;
@@ -58,6 +59,7 @@ fn at_the_top(message: &str) -> Value {
 }
 
 fn gather_for(session: &mut Session, uri: &str, path: &str, reports: &mut Published) -> Reply<()> {
+    gather_project(session, path, reports);
     let shader = session.workspace.shader_for(path);
     let (unit, file) = (&*shader.checked, shader.checked.file(&key_of(path)));
     reports.entry(uri.into()).or_default().serial = Some(shader.serial);
@@ -95,6 +97,22 @@ fn gather_for(session: &mut Session, uri: &str, path: &str, reports: &mut Publis
         reports.entry(uri.into()).or_default().diagnostics.extend((length > 0).then_some(dimmed));
     }
     Ok(())
+}
+
+/// The mistakes in a file's project, as that is on the disk.
+fn gather_project(session: &Session, path: &str, reports: &mut Published) {
+    let Some((project, errors)) = session.workspace.project_errors(path) else { return };
+    let key = key_of(&project);
+    let (report, text) =
+        (reports.entry(session.workspace.uri(&key, &project)).or_default(), Buffers::default().text(&key));
+    for error in errors {
+        let mut shown =
+            at_the_top(&error.help.map_or(error.message.clone(), |help| format!("{}\nhelp: {help}", error.message)));
+        if let Some((Location { range, .. }, text)) = error.location.zip(text.as_ref()) {
+            shown["range"] = text.range(range.start as u32..range.end as u32, session.client.encoding);
+        }
+        report.add(shown);
+    }
 }
 
 pub(crate) fn publish(session: &mut Session, reports: Published) {

@@ -5,11 +5,11 @@ use std::io::Write as _;
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
-use shadewright::{Language, Output, Target};
+use shadewright::{Language, Output};
 
 use super::View;
 use crate::protocol::{Failure, Params, Reply, Session, uri};
-use crate::workspace::language_named;
+use crate::workspace::target_of;
 
 const COMMAND: &str = "shadewright.show.";
 const TARGETS: [(&str, &str); 5] =
@@ -35,7 +35,7 @@ pub(super) fn execute(session: &mut Session, params: &Value) -> Reply {
         command.strip_prefix(COMMAND).ok_or_else(|| Failure::invalid(format!("there is no command `{command}`")))?;
     let mut request = params["arguments"][0].clone();
     request.text("/textDocument/uri")?;
-    request["target"] = target.into();
+    request["options"] = json!({ "to": target });
     let translation = translate(session, &request)?;
     let cannot = |error: std::io::Error| Failure::refused(format!("cannot write the translation: {error}"));
     let folder = match &mut session.scratch {
@@ -50,12 +50,9 @@ pub(super) fn execute(session: &mut Session, params: &Value) -> Reply {
 }
 
 pub(super) fn translate(session: &mut Session, params: &Value) -> Reply {
-    let (view, name) = (session.view(params)?, params.text("/target")?);
-    let language =
-        language_named(name).ok_or_else(|| Failure::invalid("`target` is one of glsl, hlsl, wgsl, spv and ir"))?;
-    let target = target(language, params)?;
+    let (view, (target, language)) = (session.view(params)?, target_of(&params["options"]).map_err(Failure::invalid)?);
     let offset = params.position("/position").map_or(0, |it| view.file().text.offset(it, session.client.encoding));
-    let (entry, stage) = entry(&view, params["entry"].as_str(), offset, language);
+    let (entry, stage) = entry(&view, params["options"]["entry"].as_str(), offset, language);
     let output = view.unit.recipe.with_source(&session.workspace.buffers.watched(), |source| {
         shadewright::compile(&entry.into_iter().fold(source, shadewright::Source::entry), &target)
     });
@@ -68,11 +65,6 @@ pub(super) fn translate(session: &mut Session, params: &Value) -> Reply {
         .map(|it| format!(".{it}"))
         .unwrap_or_default();
     Ok(json!({ "text": text, "language": language, "name": format!("{own}{stage}.{language}") }))
-}
-
-fn target(language: Language, params: &Value) -> Reply<Target> {
-    let _ = params;
-    Ok(Target::new(language))
 }
 
 /// The entry point to ask for, and its stage if that is known. Where one must be chosen, it is the last that starts

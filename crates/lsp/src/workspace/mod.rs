@@ -17,9 +17,10 @@ pub(crate) use buffers::{Buffers, Key, Stamp, key_of, without_dots};
 use listing::{Listing, nearness};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
-use settings::Settings;
-pub(crate) use settings::{Options, language_named};
-use shadewright::{Language, Stage};
+pub(crate) use settings::target_of;
+use settings::{ProjectState, Settings};
+use shadewright::{Diagnostic, Language, Stage};
+use shadewright_options::Reading;
 pub(crate) use text::{Encoding, Position, Text};
 
 use crate::analysis::{Manner, Recipe, Unit};
@@ -45,6 +46,7 @@ pub(crate) struct Shader {
     /// As `check` reads it.
     pub(crate) checked: Rc<Unit>,
     forgiven: OnceCell<Rc<Unit>>,
+    project: ProjectState,
     /// It differs for each reading.
     pub(crate) serial: u64,
 }
@@ -205,13 +207,17 @@ impl Workspace {
         ranked.into_iter().map(|(.., path)| path).collect()
     }
 
-    fn options(&self, path: &str) -> Options {
-        let beside = path.rsplit_once('/').map_or(".", |(folder, _)| folder);
-        self.settings
-            .options_for(path, self.folder_of(path).or(self.folders.first().map(String::as_str)).unwrap_or(beside))
+    pub(crate) fn project_errors(&self, path: &str) -> Option<(String, Vec<Diagnostic>)> {
+        self.settings.project_errors(path)
     }
 
-    fn language(&self, path: &str, key: &str, options: &Options, text: &str) -> Language {
+    fn options(&self, path: &str) -> Reading {
+        let beside = path.rsplit_once('/').map_or(".", |(folder, _)| folder);
+        self.settings
+            .reading_for(path, self.folder_of(path).or(self.folders.first().map(String::as_str)).unwrap_or(beside))
+    }
+
+    fn language(&self, path: &str, key: &str, options: &Reading, text: &str) -> Language {
         let stated = self.documents.get(key).map_or("", |document| &document.language);
         options.language.unwrap_or_else(|| clues::language(path, stated, text))
     }
@@ -225,22 +231,27 @@ impl Workspace {
 
     /// A file, read as a shader of its own.
     pub(crate) fn shader(&mut self, path: &str) -> Rc<Shader> {
-        let key = key_of(path);
-        if let Some(shader) = self.shaders.get(&key).filter(|shader| shader.checked.is_current(&self.buffers)) {
+        let (key, project) = (key_of(path), Settings::project_state(path));
+        if let Some(shader) =
+            self.shaders.get(&key).filter(|it| it.project == project && it.checked.is_current(&self.buffers))
+        {
             return shader.clone();
         }
         // Freed first, so that the new reading takes its memory.
-        let guessed = self.shaders.remove(&key).map(|earlier| earlier.checked.recipe.guessed_folders.clone());
+        let earlier = self.shaders.remove(&key).filter(|earlier| earlier.project == project);
+        let guessed = earlier.map(|earlier| earlier.checked.recipe.guessed_folders.clone());
         let mut unit = self.read(path, &key, guessed.unwrap_or_default());
         while let Some(folder) = unit.missing_include().and_then(|name| self.listing.folder_with(name, path))
             && unit.recipe.guessed_folders.len() < FOLDERS_GUESSED
             && unit.recipe.options.include_folders.is_empty()
+            && project.is_none()
             && !unit.recipe.guessed_folders.contains(&folder)
         {
             unit = self.read(path, &key, [unit.recipe.guessed_folders, vec![folder]].concat());
         }
         self.readings += 1;
-        let shader = Rc::new(Shader { checked: Rc::new(unit), forgiven: OnceCell::new(), serial: self.readings });
+        let shader =
+            Rc::new(Shader { checked: Rc::new(unit), forgiven: OnceCell::new(), project, serial: self.readings });
         self.shaders.insert(key, shader.clone());
         shader
     }

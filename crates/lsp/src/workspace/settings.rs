@@ -1,117 +1,166 @@
-//! The options for reading a file, and how the editor's settings state them.
+//! How a file is to be read, by its project and by the editor's settings.
+//!
+//! A setting is the flag of its name, as a key of a project file is, and that flag's own parser reads it.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use clap::error::ContextKind;
+use clap::{ArgMatches, Command};
 use serde_json::{Map, Value};
-use shadewright::{Api, HlslOptions, HlslVersion, Language, Packing, RegisterClass, Stage};
+use shadewright::{Diagnostic, Language, Target};
+use shadewright_options::{Reading, library_path, reading_flags, target, value, writing_flags};
+use shadewright_project::Project;
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Options {
-    pub(crate) language: Option<Language>,
-    pub(crate) stage: Option<Stage>,
-    pub(crate) entry: Option<String>,
-    pub(crate) api: Option<Api>,
-    pub(crate) defines: Vec<(String, String)>,
-    pub(crate) include_folders: Vec<String>,
-    pub(crate) hlsl: HlslOptions,
+use super::{Stamp, without_dots};
+
+/// A project file as it was when it was read.
+pub(super) type ProjectState = Option<(PathBuf, Stamp)>;
+
+pub(super) struct Settings {
+    general: Reading,
+    /// For single files and folders, with the general settings included. A folder comes before what is in it.
+    particular: Vec<(String, Reading)>,
+    projects: RefCell<BTreeMap<PathBuf, (Stamp, Result<Project, Vec<Diagnostic>>)>>,
 }
 
-/// The editor's settings: those for all files, and under `files` those for a file or folder.
-#[derive(Debug, Default)]
-pub(super) struct Settings(Map<String, Value>);
-
-pub(crate) fn language_named(name: &str) -> Option<Language> {
-    use Language::{Glsl, Hlsl, Ir, SpirV, Wgsl};
-    choice(name, &[("glsl", Glsl), ("hlsl", Hlsl), ("wgsl", Wgsl), ("spv", SpirV), ("ir", Ir)])
+impl Default for Settings {
+    fn default() -> Self {
+        Self::new(&Value::Null).0
+    }
 }
 
-fn choice<T: Copy>(name: &str, choices: &[(&str, T)]) -> Option<T> {
-    choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1)
+/// The flags that a setting stands for.
+fn flags(key: &str, value: &Value) -> Vec<String> {
+    let start = match key {
+        "defines" => "-D".into(),
+        "include" => "-I".into(),
+        "overrides" => "--override".into(),
+        "warnings-as-errors" => "-Werror".into(),
+        "debug" => "-g".into(),
+        "optimize" => "-O".into(),
+        _ => format!("--{key}"),
+    };
+    let word = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+    match value {
+        // Editors send what is left unset like this.
+        Value::Null | Value::Bool(false) => Vec::new(),
+        _ if value == "" => Vec::new(),
+        Value::Bool(true) => vec![start],
+        Value::Array(items) => items.iter().map(|item| format!("{start}={}", word(item))).collect(),
+        Value::Object(table) => table.iter().map(|(name, value)| format!("{start}={name}={}", word(value))).collect(),
+        _ => vec![format!("{start}={}", word(value))],
+    }
 }
 
-fn is_absolute(path: &str) -> bool {
-    matches!(path.as_bytes(), [b'/', ..] | [_, b':', b'/', ..])
+fn parse(add_flags: fn(Command) -> Command, flags: &[String]) -> Result<ArgMatches, String> {
+    let command = Command::new("settings").no_binary_name(true).disable_help_flag(true).args_override_self(true);
+    add_flags(command).try_get_matches_from(flags).map_err(|error| match error.get(ContextKind::InvalidValue) {
+        Some(given) => format!("it cannot be `{given}`"),
+        None => error
+            .kind()
+            .as_str()
+            .unwrap_or("it is wrong")
+            .replace("unexpected argument found", "there is no such setting"),
+    })
+}
+
+/// The flags of the settings that are right. What is wrong with each of the others is added to `wrong`.
+fn sound_flags(table: &Map<String, Value>, add_flags: fn(Command) -> Command, wrong: &mut Vec<String>) -> Vec<String> {
+    // The last two are VS Code's own.
+    let settings = table.iter().filter(|(key, _)| !matches!(key.as_str(), "files" | "path" | "trace"));
+    let mut checked = |(key, value): (&String, &Value)| {
+        let flags = flags(key, value);
+        parse(add_flags, &flags).map(|_| flags).map_err(|why| wrong.push(format!("`{key}`: {why}"))).ok()
+    };
+    settings.filter_map(&mut checked).flatten().collect()
+}
+
+/// The target that a table of options describes, and its language.
+pub(crate) fn target_of(options: &Value) -> Result<(Target, Language), String> {
+    let (add_flags, mut wrong) = (|command| writing_flags(reading_flags(command)), Vec::new());
+    let flags = options.as_object().map(|table| sound_flags(table, add_flags, &mut wrong)).unwrap_or_default();
+    let matches = wrong.pop().map_or_else(|| parse(add_flags, &flags), Err)?;
+    let language = value(&matches, "to").unwrap_or(Language::SpirV);
+    Ok((target(&matches, language), language))
 }
 
 fn under(base: &str, path: &str) -> String {
     let path = path.replace('\\', "/");
-    super::without_dots(&if is_absolute(&path) { path } else { format!("{}/{path}", base.trim_end_matches('/')) })
+    let is_absolute = matches!(path.as_bytes(), [b'/', ..] | [_, b':', b'/', ..]);
+    without_dots(&if is_absolute { path } else { format!("{}/{path}", base.trim_end_matches('/')) })
+}
+
+fn holds(folder: &str, path: &str) -> bool {
+    path.strip_prefix(folder.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 impl Settings {
     /// Gives what is wrong with them too. Each setting that is right still counts.
     pub(super) fn new(value: &Value) -> (Self, Vec<String>) {
-        let settings = Self(value.get("shadewright").unwrap_or(value).as_object().cloned().unwrap_or_default());
-        let tables = [&settings.0].into_iter().chain(settings.files().map(|(_, table)| table));
-        let is_wrong = |&(name, value): &(&String, &Value)| apply(&mut Options::default(), name, value, "").is_none();
-        let wrong = tables.flatten().filter(is_wrong).map(|(name, value)| format!("`{name}` cannot be set to {value}"));
-        let wrong = wrong.collect();
-        (settings, wrong)
-    }
-
-    /// In order, so that a folder comes before what is in it.
-    fn files(&self) -> impl Iterator<Item = (&String, &Map<String, Value>)> {
-        let files = self.0.get("files").and_then(Value::as_object).into_iter().flatten();
-        files.filter_map(|(path, table)| Some((path, table.as_object()?)))
-    }
-
-    /// Relative paths start at `base`.
-    pub(super) fn options_for(&self, path: &str, base: &str) -> Options {
-        let is_for_it = |name: &str| {
-            path.strip_prefix(under(base, name).trim_end_matches('/'))
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        let (value, mut wrong) = (value.get("shadewright").unwrap_or(value), Vec::new());
+        let mut flags_of =
+            |table: &Value| table.as_object().map(|it| sound_flags(it, reading_flags, &mut wrong)).unwrap_or_default();
+        let general = flags_of(value);
+        let mut own: Vec<_> =
+            value["files"].as_object().into_iter().flatten().map(|(path, table)| (path, flags_of(table))).collect();
+        own.sort();
+        let reading = |flags: &[String]| {
+            let mut reading =
+                Reading::new(&parse(reading_flags, flags).expect("each flag is sound, and none excludes another"));
+            // Of two values for a macro the later counts.
+            let defines = std::mem::take(&mut reading.defines).into_iter();
+            reading.defines = defines.collect::<BTreeMap<_, _>>().into_iter().collect();
+            reading
         };
-        let own = self.files().filter(|(name, _)| is_for_it(name)).map(|(_, table)| table);
-        let mut options = Options::default();
-        for (name, value) in [&self.0].into_iter().chain(own).flatten() {
-            apply(&mut options, name, value, base);
-        }
-        options
+        let particular = own.iter().map(|&(path, _)| {
+            let around = own.iter().filter(|(folder, _)| holds(folder, path)).flat_map(|(_, flags)| flags);
+            (path.clone(), reading(&general.iter().chain(around).cloned().collect::<Vec<_>>()))
+        });
+        (Self { general: reading(&general), particular: particular.collect(), projects: RefCell::default() }, wrong)
     }
-}
 
-/// Gives nothing if the name is unknown or the value does not suit it.
-fn apply(options: &mut Options, name: &str, value: &Value, base: &str) -> Option<()> {
-    let hlsl = options.hlsl.clone();
-    let strings = || value.as_array()?.iter().map(Value::as_str).collect::<Option<Vec<&str>>>();
-    match name {
-        // Editors send what is left unset like this. Lua writes an empty table as a list.
-        _ if value.is_null() || value == "" || value.as_array().is_some_and(Vec::is_empty) => {}
-        "files" => _ = value.as_object()?,
-        // VS Code's own.
-        "path" | "trace" => {}
-        "language" => options.language = Some(language_named(value.as_str()?).filter(|&it| it != Language::SpirV)?),
-        "stage" => options.stage = Some(Stage::from_name(value.as_str()?)?),
-        "entry" => options.entry = Some(value.as_str()?.into()),
-        "inputApi" => options.api = Some(choice(value.as_str()?, &[("vulkan", Api::Vulkan), ("opengl", Api::OpenGl)])?),
-        "includeFolders" => options.include_folders.extend(strings()?.into_iter().map(|folder| under(base, folder))),
-        "defines" => {
-            for (name, value) in strings()?.into_iter().map(|it| it.split_once('=').unwrap_or((it, "1"))) {
-                options.defines.retain(|earlier| earlier.0 != name);
-                options.defines.push((name.into(), value.into()));
-            }
-        }
-        "hlslVersion" => {
-            let versions = [("2018", HlslVersion::V2018), ("2021", HlslVersion::V2021)];
-            options.hlsl = hlsl.version(choice(value.to_string().trim_matches('"'), &versions)?);
-        }
-        "enable16BitTypes" => options.hlsl = hlsl.enable_16bit_types(value.as_bool()?),
-        "rowMajor" => options.hlsl = hlsl.row_major(value.as_bool()?),
-        "layout" => {
-            let packings = [("dx", Packing::DirectX), ("gl", Packing::OpenGl), ("scalar", Packing::Scalar)];
-            options.hlsl = hlsl.packing(choice(value.as_str()?, &packings)?);
-        }
-        "shifts" => options.hlsl = strings()?.into_iter().try_fold(hlsl, shifted)?,
-        _ => return None,
+    pub(super) fn project_state(path: &str) -> ProjectState {
+        let file = Project::find(Path::new(path)).filter(|_| Path::new(path).is_absolute())?;
+        let stamp = Stamp::on_disk(&library_path(&file));
+        Some((file, stamp))
     }
-    Some(())
-}
 
-/// `t=16`, or `t=16@1` for one space.
-fn shifted(options: HlslOptions, shift: &str) -> Option<HlslOptions> {
-    use RegisterClass::{B, S, T, U};
-    let (class, rest) = shift.split_once('=')?;
-    let (amount, space) = match rest.split_once('@') {
-        Some((amount, space)) => (amount, Some(space.parse().ok()?)),
-        None => (rest, None),
-    };
-    Some(options.shift(choice(class, &[("b", B), ("t", T), ("s", S), ("u", U)])?, amount.parse().ok()?, space))
+    fn with_project<T>(
+        &self,
+        path: &str,
+        work: impl FnOnce(&Path, &Result<Project, Vec<Diagnostic>>) -> T,
+    ) -> Option<T> {
+        let ((file, stamp), mut projects) = (Self::project_state(path)?, self.projects.borrow_mut());
+        if projects.get(&file).is_none_or(|(known, _)| *known != stamp) {
+            projects.insert(file.clone(), (stamp, Project::load(&file).map_err(|failure| failure.diagnostics)));
+        }
+        Some(work(&file, &projects[&file].1))
+    }
+
+    /// The path of a file's project, and what is wrong with it.
+    pub(super) fn project_errors(&self, path: &str) -> Option<(String, Vec<Diagnostic>)> {
+        self.with_project(path, |file, project| Some((library_path(file).into(), project.as_ref().err()?.clone())))?
+    }
+
+    /// The project counts first, and the editor's settings, whose paths start at `base`, fill what it leaves open.
+    pub(super) fn reading_for(&self, path: &str, base: &str) -> Reading {
+        let particular = self.particular.iter().rfind(|(name, _)| holds(&under(base, name), path));
+        let mut own = particular.map_or(&self.general, |(_, reading)| reading).clone();
+        own.include_folders.iter_mut().for_each(|folder| *folder = under(base, folder));
+        let of_project =
+            self.with_project(path, |_, project| Some(project.as_ref().ok()?.settings_for(Path::new(path))));
+        let Some(mut reading) = of_project.flatten() else { return own };
+        own.defines.retain(|(name, _)| reading.defines.iter().all(|known| known.0 != *name));
+        reading.defines.extend(own.defines);
+        reading.include_folders.extend(own.include_folders);
+        Reading {
+            language: reading.language.or(own.language),
+            stage: reading.stage.or(own.stage),
+            entry: reading.entry.or(own.entry),
+            api: reading.api.or(own.api),
+            ..reading
+        }
+    }
 }

@@ -96,7 +96,7 @@ fn settings_choose_the_stage_and_defines_and_what_is_left_out_is_dimmed() {
         "#version 450\n#include <x.glsl>\n#if LEVEL > 1\nvoid main() { discard; }\n#else\nvoid main() {}\n#endif\n",
     );
     let own = json!({ "a.glsl": { "stage": "vert", "defines": ["LEVEL=2"] } });
-    let settings = json!({ "defines": ["LEVEL=1"], "includeFolders": ["two"], "files": own, "stage": "pixels" });
+    let settings = json!({ "defines": { "LEVEL": 1 }, "include": ["two"], "files": own, "stage": "pixels" });
     editor.notify("workspace/didChangeConfiguration", json!({ "settings": { "shadewright": settings } }));
     expect![[r#"
         a.glsl:4:15 `discard;` error: this statement is only for fragment shaders
@@ -104,7 +104,7 @@ fn settings_choose_the_stage_and_defines_and_what_is_left_out_is_dimmed() {
     "#]]
     .assert_eq(&editor.problems());
     assert_eq!(editor.diagnostics["a.glsl"][1]["tags"], json!([1]));
-    assert_eq!(editor.others[0]["params"]["message"], "shadewright: `stage` cannot be set to \"pixels\"");
+    assert_eq!(editor.others[0]["params"]["message"], "shadewright: `stage`: it cannot be `pixels`");
 }
 
 #[test]
@@ -115,4 +115,21 @@ fn a_header_that_is_included_twice_is_dimmed_only_where_both_leave_it_out() {
     let mut editor = Editor::new(&[("a.vert", shader), ("h.glsl", header)]);
     editor.open("h.glsl", header);
     assert_eq!(editor.problems(), "h.glsl:7:1 `int c;` hint: the preprocessor leaves this out\n");
+}
+
+#[test]
+fn a_project_counts_before_the_editors_settings_and_is_read_again_when_it_changes() {
+    let project = "version = 1\ninclude = [\"lib\"]\n[targets.vk]\n[shaders.a]\nfile = \"a.hlsl\"\nstage = \"vert\"\nentry = \"run\"\ndefines = { ONE = 1 }\n";
+    let mut editor = Editor::new(&[("shadewright.toml", project), ("lib/h.hlsli", "static const float HALF = 0.5;")]);
+    let settings = json!({ "stage": "comp", "defines": ["ONE=wrong", "TWO=2"] });
+    editor.notify("workspace/didChangeConfiguration", json!({ "settings": settings }));
+    editor.open("a.hlsl", "#include <h.hlsli>\nfloat4 run() : SV_Position { return ONE + TWO + HALF; }\n");
+    assert_eq!(editor.problems(), "");
+
+    editor.save("shadewright.toml", project.replace("run", "other"));
+    editor.notify("workspace/didChangeWatchedFiles", json!({ "changes": [] }));
+    assert!(editor.problems().contains("the shader has no entry point `other`"));
+    editor.save("shadewright.toml", project.replace("entry", "enrty"));
+    editor.notify("workspace/didChangeWatchedFiles", json!({ "changes": [] }));
+    assert!(editor.problems().contains("shadewright.toml:7:1 `enrty` error: there is no key `enrty` here"));
 }

@@ -57,13 +57,24 @@ fn the_buffer_is_translated_to_every_target() {
         ("ir", "0.75"),
     ] {
         let mut params = editor.at("a.hlsl", "0.75");
-        params["target"] = target.into();
+        params["options"] = json!({ "to": target });
         let text = editor.request("shadewright/translate", params).unwrap()["text"].take();
         assert!(string(&text).contains(mark) && !string(&text).contains("0.25"), "{text}");
     }
+    let mut params = editor.document("a.hlsl");
+    params["options"] = json!({ "to": "glsl", "glsl-version": "300es", "entry": "ps" });
+    let translation = editor.request("shadewright/translate", params.clone()).unwrap();
+    assert!(
+        string(&translation["text"]).starts_with("#version 300 es") && string(&translation["text"]).contains("0.75")
+    );
+    params["options"]["to"] = "metal".into();
+    assert_eq!(editor.request("shadewright/translate", params).unwrap_err(), "`to`: it cannot be `metal`");
+
     editor.replace("a.hlsl", "0.25", "nothing");
-    let refusal = editor
-        .request("shadewright/translate", json!({ "textDocument": { "uri": editor.uri("a.hlsl") }, "target": "glsl" }));
+    let refusal = editor.request(
+        "shadewright/translate",
+        json!({ "textDocument": { "uri": editor.uri("a.hlsl") }, "options": { "to": "glsl" } }),
+    );
     assert!(refusal.unwrap_err().contains("unknown variable `nothing`"));
 }
 
