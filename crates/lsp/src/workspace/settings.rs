@@ -18,11 +18,13 @@ use super::{Stamp, without_dots};
 /// A project file as it was when it was read.
 pub(super) type ProjectState = Option<(PathBuf, Stamp)>;
 
+type Loaded = Result<Project, Vec<Diagnostic>>;
+
 pub(super) struct Settings {
     general: Reading,
     /// For single files and folders, with the general settings included. A folder comes before what is in it.
     particular: Vec<(String, Reading)>,
-    projects: RefCell<BTreeMap<PathBuf, (Stamp, Result<Project, Vec<Diagnostic>>)>>,
+    projects: RefCell<BTreeMap<PathBuf, (Stamp, Loaded)>>,
 }
 
 impl Default for Settings {
