@@ -1,9 +1,11 @@
 //! The order of the steps that link a pipeline.
 
+use std::collections::HashSet;
+
 use shadewright_base::Diagnostics;
 use shadewright_interface::Host;
 use shadewright_interface::link::{Finding, Findings, Joint, Resources, check_stages};
-use shadewright_ir::{Global, Module, Stage};
+use shadewright_ir::{Ancestry, Global, Module, Stage};
 use shadewright_passes::{self as passes, ClipSpace, Stop};
 
 use crate::trace::{Trace, stamp};
@@ -42,6 +44,7 @@ fn run(
     let host = backends.first()?.host();
     modules.iter_mut().for_each(stamp);
     let declared = modules.clone();
+    modules.iter_mut().for_each(forget_other_entry_points);
 
     let joints = join_stages(&mut modules, host, target.keep_unused, findings, diagnostics)?;
     let resources = Resources::share(&mut modules, host, findings);
@@ -62,6 +65,12 @@ fn run(
         Some(Trace { identities, ..trace })
     };
     declared.into_iter().zip(modules).enumerate().map(finish).collect::<Vec<_>>().into_iter().collect()
+}
+
+/// A module that had several entry points still has the variables of all.
+fn forget_other_entry_points(module: &mut Module) {
+    let own: HashSet<Ancestry> = module.entry_points[0].variables.iter().map(|&id| module.globals[id].ancestry).collect();
+    passes::remove_variables(module, &|global| global.space.is_stage_io() && !own.contains(&global.ancestry));
 }
 
 /// All stages share one dialect, and only the last that gives a position changes its clip space.

@@ -22,9 +22,12 @@ use crate::{Cause, Failure, Inputs, Project, manifest, parallel};
 
 /// Is told how the jobs that must run are coming along.
 pub trait Progress {
-    fn start(&mut self, count: usize);
-    fn step(&mut self);
+    fn start(&mut self, _count: usize) {}
+    fn step(&mut self) {}
 }
+
+/// For a build that nobody watches.
+impl Progress for () {}
 
 #[derive(Debug)]
 pub struct Summary {

@@ -19,7 +19,12 @@ pub(super) struct Merged {
     pub(super) combined_samplers: Vec<CombinedSampler>,
 }
 
-pub(super) fn merge(found: Vec<Found>, structs: &mut Structs) -> Merged {
+pub(super) fn merge(mut found: Vec<Found>, structs: &mut Structs) -> Merged {
+    // For OpenGL, a stage that does not use a texture makes a stand-in of it, which another stage's pair makes needless.
+    let is_pair = |view: &&Found| view.sampler.0.is_some();
+    let paired: HashSet<_> = found.iter().filter(is_pair).filter_map(|view| view.resource.declared.clone()).collect();
+    let is_paired = |resource: &Resource| resource.declared.as_ref().is_some_and(|it| paired.contains(it));
+    found.retain(|view| is_pair(&view) || !view.resource.used_by.is_empty() || !is_paired(&view.resource));
     let (mut merged, mut textures) = (Merged::default(), HashMap::new());
     for views in group(found) {
         let (resource, position) = (unite(&views, structs), merged.resources.len());

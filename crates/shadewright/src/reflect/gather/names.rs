@@ -83,13 +83,12 @@ impl<'a> Names<'a> {
         for &id in module.prelude().iter().filter(|&&id| module[id].op == ir::Op::SpecConstant) {
             note(NameKind::Constant, None, text(module, module.origins[id].name), Named::Constant(id), None);
         }
+        // Only OpenGL looks stage variables up.
+        let entries = module.entry_points.iter().filter(|_| *host == Host::OpenGl);
+        let staged: HashSet<GlobalId> = entries.flat_map(|entry| entry.variables.iter().copied()).collect();
         let (mut pending, mut seen) = (Vec::new(), HashSet::new());
         for (id, global) in module.globals.entries().filter(|(_, global)| global.io.builtin.is_none()) {
-            // Only OpenGL looks stage variables up.
-            if global.space.is_resource()
-                || global.space == Space::PushConstant
-                || global.space.is_stage_io() && *host == Host::OpenGl
-            {
+            if global.space.is_resource() || global.space == Space::PushConstant || staged.contains(&id) {
                 let (from, original) = self.original(global).map_or((module, global), |original| (declared, original));
                 note(
                     NameKind::Variable,

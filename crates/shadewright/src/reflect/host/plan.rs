@@ -1,10 +1,10 @@
 //! Works out structs whose fields lie where a buffer's members do, with no padding but what is written out.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::constants;
 use super::names::{Rules, Scope, capitals};
-use crate::reflect::{Major, Reflection, Scalar, Type};
+use crate::reflect::{Major, Member, PushConstants, Reflection, Scalar, Type};
 
 /// What arrays of the host's are made of.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -89,16 +89,14 @@ impl Plan {
         let plan = Plan { records: Vec::new(), aliases: Vec::new(), constants: Vec::new() };
         let (structs, wrappers) = Default::default();
         let mut planner = Planner { reflection, prefix, rules, types: Scope::new(rules), plan, structs, wrappers };
-        let (mut wanted, mut is_done) = (constants::of(reflection), vec![false; reflection.structs.len()]);
+        let (mut wanted, mut seen) = (constants::of(reflection), HashSet::new());
         let blocks = reflection.resources.iter().filter_map(|it| Some((it.block?, constants::own_name(it))));
-        let pushed = reflection.push_constants.iter().map(|it| (it.block, it.name.as_deref()));
-        for (block, name) in
-            blocks.chain(pushed).chain(reflection.pointers.iter().map(|it| (it.block, it.name.as_deref())))
-        {
-            if !std::mem::replace(&mut is_done[block], true) {
+        for (block, name) in blocks.chain(reflection.pointers.iter().map(|it| (it.block, it.name.as_deref()))) {
+            if seen.insert((block, name)) {
                 planner.block(block, name, &mut wanted);
             }
         }
+        reflection.push_constants.iter().for_each(|it| planner.push_constants(it));
         let Planner { mut types, mut plan, .. } = planner;
         if rules.has_macros {
             plan.records.iter().flat_map(|record| &record.fields).for_each(|field| types.exclude(&field.name));
@@ -115,7 +113,7 @@ impl Planner<'_> {
     fn block(&mut self, index: usize, variable: Option<&str>, constants: &mut Vec<(String, u64)>) {
         let block = &self.reflection.structs[index];
         let owner = block.name.as_deref().or(variable).unwrap_or("Block");
-        let is_endless = |member: &&crate::reflect::Member| matches!(member.ty, Type::Array { length: None, .. });
+        let is_endless = |member: &&Member| matches!(member.ty, Type::Array { length: None, .. });
         let endless = block.members.iter().find(is_endless);
         self.structure(index, endless.map_or(block.padded_size, |member| member.offset).unwrap_or(0).into(), owner);
         if let Some((member, Type::Array { element, stride: Some(stride), .. })) =
@@ -132,6 +130,19 @@ impl Planner<'_> {
                 self.plan.aliases.push((self.types.name(&format!("{}{name}_element", self.prefix)), shape));
             }
         }
+    }
+
+    /// Push constants go without the tail padding that their range does not have.
+    fn push_constants(&mut self, push: &PushConstants) {
+        let (block, mut fields) = (&self.reflection.structs[push.block], Vec::new());
+        let size = u64::from(block.size.unwrap_or(0));
+        self.place_members(push.block, "", 0, size, &mut fields);
+        let align = fields.iter().map(|field| field.shape.align).fold(4, u64::max);
+        self.record(
+            block.name.as_deref().or(push.name.as_deref()).unwrap_or("Block"),
+            size.next_multiple_of(align),
+            fields,
+        );
     }
 
     /// The record of a struct, as it fills `size` bytes. An empty one has none.
