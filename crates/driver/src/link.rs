@@ -69,7 +69,8 @@ fn run(
 
 /// A module that had several entry points still has the variables of all.
 fn forget_other_entry_points(module: &mut Module) {
-    let own: HashSet<Ancestry> = module.entry_points[0].variables.iter().map(|&id| module.globals[id].ancestry).collect();
+    let own: HashSet<Ancestry> =
+        module.entry_points[0].variables.iter().map(|&id| module.globals[id].ancestry).collect();
     passes::remove_variables(module, &|global| global.space.is_stage_io() && !own.contains(&global.ancestry));
 }
 

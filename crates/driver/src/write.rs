@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use shadewright_base::Diagnostics;
 use shadewright_interface::Choices;
 use shadewright_ir::{Flags, Module};
-use shadewright_passes::{ClipSpace, change_clip_space};
+use shadewright_passes::{Audience, ClipSpace, change_clip_space, optimize};
 
 use crate::backend::{self, Backend};
-use crate::{Api, Language, debug};
+use crate::{Api, Language, debug, debug_verify};
 
 /// How much of the source the output tells of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,12 +68,19 @@ impl Target {
     /// What this asks for that is not built, if anything.
     pub(crate) fn missing_feature(&self) -> Option<String> {
         Some(match (self.language, self.debug_info) {
-            _ if self.optimize => "optimization".into(),
             (Language::Glsl | Language::Hlsl | Language::Wgsl, DebugInfo::Full) => {
                 format!("debug information in {}", self.language.name())
             }
             _ => return None,
         })
+    }
+
+    fn audience(&self) -> Audience {
+        match (self.language, self.debug_info) {
+            (Language::Glsl | Language::Hlsl | Language::Wgsl, _) => Audience::People,
+            (_, DebugInfo::Full) => Audience::Debugger,
+            _ => Audience::Driver,
+        }
     }
 
     /// Hosts of GLSL build their layouts from what is declared, used or not.
@@ -83,7 +90,7 @@ impl Target {
 
         // What one entry point of several does not use may be another's.
         let is_whole_spirv = matches!(module.language, Spirv { .. }) && module.entry_points.len() == 1;
-        self.keep_unused || is_whole_spirv || matches!(module.language, Glsl(_) | Essl(_))
+        self.keep_unused || (!self.optimize && (is_whole_spirv || matches!(module.language, Glsl(_) | Essl(_))))
     }
 }
 
@@ -113,7 +120,13 @@ pub(crate) fn settle(
         debug::strip_names(module);
     }
     backend.settle(module, diagnostics).map_err(|stop| stop.report(diagnostics)).ok()?;
-    (!diagnostics.has_errors()).then_some(())
+    (!diagnostics.has_errors()).then_some(())?;
+    // Every number has been given by now, so none depends on what the optimizer finds to be unused.
+    if target.optimize {
+        optimize(module, target.audience()).map_err(|too_large| diagnostics.push(too_large.into())).ok()?;
+        debug_verify(module, "the optimizer");
+    }
+    Some(())
 }
 
 /// The second half.

@@ -54,4 +54,4 @@ pub use module::{Language, Module};
 pub use op::{Class, CounterOp, Effect, Immediate, Op, Pattern, RayProperty, Row, Rule, Scan, scope, semantics};
 pub use types::{Length, Major, Member, Reference, ReferenceId, Scalar, Struct, StructId, Type, TypeKind, Types};
 pub use verify::{Stages, check_operation, verify, verify_input};
-pub use walk::{Event, Walker};
+pub use walk::{Event, Walker, callees_first};

@@ -1,6 +1,8 @@
 //! The one way to visit regions. It keeps its own stack, and borrows the module only for each step.
 
-use crate::{InstId, Module, Region};
+use shadewright_base::IdVec;
+
+use crate::{FunctionId, InstId, Module, Op, Region};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
@@ -72,6 +74,13 @@ impl Walker {
         }
     }
 
+    /// Passes over what is left of the open region.
+    pub fn skip_rest(&mut self) {
+        if let Some(cursor) = &mut self.cursor {
+            cursor.next = cursor.region.len();
+        }
+    }
+
     /// How many constructs are open.
     pub fn depth(&self) -> usize {
         self.frames.len()
@@ -95,4 +104,30 @@ impl Module {
         let mut walker = Walker::new(region);
         std::iter::from_fn(move || walker.next_inst(self))
     }
+}
+
+/// The roots and all that they call: in the module's order, except that each comes after those that it calls.
+pub fn callees_first(module: &Module, roots: &[FunctionId]) -> Vec<FunctionId> {
+    let mut callees = IdVec::<FunctionId, Option<Vec<FunctionId>>>::filled(None, module.functions.len());
+    let mut stack = roots.to_vec();
+    while let Some(function) = stack.pop() {
+        if callees[function].is_none() {
+            let calls = module.walk(module.functions[function].body).filter(|&id| module[id].op == Op::Call);
+            stack.extend(&*callees[function].insert(calls.map(|id| module[id].callee()).collect()));
+        }
+    }
+    let (mut order, mut open) = (Vec::new(), Vec::new());
+    for function in module.functions.ids() {
+        open.extend(callees[function].take().map(|calls| (function, calls.into_iter())));
+        while let Some((function, calls)) = open.last_mut() {
+            match calls.next() {
+                Some(callee) => open.extend(callees[callee].take().map(|calls| (callee, calls.into_iter()))),
+                None => {
+                    order.push(*function);
+                    open.pop();
+                }
+            }
+        }
+    }
+    order
 }

@@ -64,7 +64,7 @@ pub fn writing_flags(command: Command) -> Command {
                 .action(ArgAction::Append)
                 .value_parser(path_pair),
         )
-        .arg(switch("optimize", "Optimize (not supported yet)").long(None).short('O'))
+        .arg(switch("optimize", "Optimize").long(None).short('O'))
         .arg(switch("strip", "Write no names and no debug information"))
 }
 

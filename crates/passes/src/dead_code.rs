@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use shadewright_base::IdVec;
-use shadewright_ir::{Effect, Event, InstId, Memory, Module, Op, Space, Walker};
+use shadewright_ir::{Builtin, Effect, Event, InstId, IoFlags, Memory, Module, Op, Space, Value, Walker};
 
 use crate::rewrite::{Outcome, TooLarge, rewrite};
 
@@ -22,12 +22,20 @@ pub(crate) fn has_effect(module: &Module, id: InstId, has_volatile: bool) -> boo
     let space = || module.type_of(module.operands_of(id)[0]).space();
     match module[id].op {
         Op::If | Op::Yield | Op::Var => false,
+        Op::Load if space() == Some(Space::Input) => is_per_sample(module, module.operands_of(id)[0]),
         Op::Load | Op::ImageRead if !has_volatile => false,
         Op::ImageRead => true,
         Op::Load => matches!(space(), Some(Space::Storage | Space::Physical | Space::Workgroup)),
         op if (Op::Ddx..=Op::FwidthCoarse).contains(&op) || matches!(op, Op::Sample | Op::ImageLod) => false,
         op => !matches!(op.effect(), Effect::Pure | Effect::Refers | Effect::Reads),
     }
+}
+
+/// Whether reading an input makes a fragment shader run once for each sample.
+fn is_per_sample(module: &Module, input: Value) -> bool {
+    module.root_of(input).as_global().map(|id| module.globals[id].io).is_some_and(|io| {
+        io.flags.contains(IoFlags::SAMPLE) || matches!(io.builtin, Some(Builtin::SampleId | Builtin::SamplePosition))
+    })
 }
 
 /// As [`remove_dead_code`], but of the variables only those go that are `disposable`.

@@ -1,9 +1,9 @@
-//! Copies and removes whole functions.
+//! Copies code, and removes whole functions.
 
 use rustc_hash::FxHashMap;
 use shadewright_base::{Id, IdVec};
 use shadewright_ir::{
-    Builder, ConstructId, Event, FunctionId, Immediate, Inst, InstId, Module, Op, Param, Type, Value, Walker,
+    Builder, ConstructId, Event, FunctionId, Inst, InstId, Module, Op, Param, Region, Type, Value, Walker,
 };
 use smallvec::SmallVec;
 
@@ -17,48 +17,73 @@ pub(crate) fn copy_function(
     mut adapt: impl FnMut(&mut Builder<'_>, usize, Param, &mut Vec<Param>) -> Value,
 ) -> Result<FunctionId, TooLarge> {
     let mut function = module.functions[original].clone();
-    let mut insts = FxHashMap::<InstId, Value>::default();
-    let mut constructs = FxHashMap::<ConstructId, ConstructId>::default();
-    let mut builder = Builder::new(module);
+    let (mut copier, mut builder) = (Copier::default(), Builder::new(module));
     builder.span = function.span;
-    let (body, mut open) = (builder.open(), Vec::new());
+    let body = builder.open();
     for (position, param) in std::mem::take(&mut function.params).into_iter().enumerate() {
-        insts.insert(param.inst, adapt(&mut builder, position, param, &mut function.params));
+        copier.values.insert(param.inst, adapt(&mut builder, position, param, &mut function.params));
     }
-    let mut walker = Walker::new(function.body);
-    while let Some(event) = walker.next(builder.module) {
-        let module = &mut *builder.module;
-        match event {
-            Event::Inst(id) => {
-                let mut inst = module[id];
-                if inst.op.owns_construct() {
-                    let copy = module.constructs.push(module.constructs[inst.construct()].clone());
-                    constructs.insert(inst.construct(), copy);
-                }
-                if inst.op.row().immediate == Immediate::Construct {
-                    inst.immediate = constructs[&inst.construct()].index() as u32;
-                }
-                let copied = |&value: &Value| value.as_inst().and_then(|id| insts.get(&id)).copied().unwrap_or(value);
-                let operands: SmallVec<[Value; 8]> = module.operands_of(id).iter().map(copied).collect();
-                inst.ty = result_type(module, &inst, &operands);
-                inst.operands = module.operands.add(&operands);
-                let copy = module.add_inst(inst, module.origins[id]);
-                insts.insert(id, copy.into());
-                builder.append(copy);
-                check_size(&builder)?;
-            }
-            Event::Enter(..) => open.push(builder.open()),
-            Event::Leave(owner, number) => {
-                let construct = constructs[&module[owner].construct()];
-                if let Some(region) = open.pop() {
-                    builder.module.constructs[construct].regions[number] = builder.close(region);
-                }
-            }
-            Event::End(_) => {}
-        }
-    }
+    copier.copy(&mut builder, function.body, |builder, copy| builder.append(copy));
+    check_size(&builder)?;
     function.body = builder.close(body);
     Ok(module.functions.push(function))
+}
+
+/// Copies code. Each copy uses the latest copies of its operands.
+#[derive(Default)]
+pub(crate) struct Copier {
+    /// What stands for each original.
+    pub values: FxHashMap<InstId, Value>,
+    constructs: FxHashMap<ConstructId, ConstructId>,
+    walker: Walker,
+}
+
+impl Copier {
+    /// Hands a copy of each instruction of a region to `place`, which appends it or something in its stead.
+    pub(crate) fn copy(
+        &mut self,
+        builder: &mut Builder<'_>,
+        region: Region,
+        mut place: impl FnMut(&mut Builder<'_>, InstId),
+    ) {
+        let mut open = Vec::new();
+        self.walker.restart(region);
+        while let Some(event) = self.walker.next(builder.module) {
+            match event {
+                Event::Inst(id) => {
+                    let copy = self.copy_inst(builder.module, id);
+                    place(builder, copy);
+                }
+                Event::Enter(..) => open.push(builder.open()),
+                Event::Leave(owner, number) => {
+                    let construct = self.constructs[&builder.module[owner].construct()];
+                    if let Some(region) = open.pop() {
+                        builder.module.constructs[construct].regions[number] = builder.close(region);
+                    }
+                }
+                Event::End(_) => {}
+            }
+        }
+    }
+
+    fn copy_inst(&mut self, module: &mut Module, id: InstId) -> InstId {
+        let mut inst = module[id];
+        if inst.op.owns_construct() {
+            let copy = module.constructs.push(module.constructs[inst.construct()].clone());
+            self.constructs.insert(inst.construct(), copy);
+        }
+        let names_construct = inst.op.owns_construct() || matches!(inst.op, Op::Break | Op::Continue);
+        if names_construct && let Some(copy) = self.constructs.get(&inst.construct()) {
+            inst.immediate = copy.index() as u32;
+        }
+        let copied = |&value: &Value| value.as_inst().and_then(|id| self.values.get(&id)).copied().unwrap_or(value);
+        let operands: SmallVec<[Value; 8]> = module.operands_of(id).iter().map(copied).collect();
+        inst.ty = result_type(module, &inst, &operands);
+        inst.operands = module.operands.add(&operands);
+        let copy = module.add_inst(inst, module.origins[id]);
+        self.values.insert(id, copy.into());
+        copy
+    }
 }
 
 /// The type of an instruction whose operands may have new types.

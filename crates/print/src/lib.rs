@@ -27,8 +27,8 @@ use smallvec::SmallVec;
 
 pub use names::{Name, Names};
 pub use page::{Page, Printer};
+pub use shadewright_ir::callees_first;
 pub use statements::{Exit, Flag, Header, Statement};
-pub use survey::callees_first;
 pub use updates::Update;
 pub use wrap::wrap_lines;
 
@@ -109,7 +109,7 @@ impl<'m> Plan<'m> {
         };
         let mut survey = survey::Survey::new(module);
         let mut uses = IdVec::filled(forms::Uses::default(), module.insts.len());
-        for function in survey::callees_first(module, roots) {
+        for function in callees_first(module, roots) {
             survey.take(function);
             let outline = forms::decide(&mut plan, &survey, &mut uses, target);
             let statements = statements::arrange(&plan, &survey, &outline, target);

@@ -95,29 +95,3 @@ impl<'m> Survey<'m> {
         owner.is_some_and(|owner| owner.op == Op::Switch && owner.construct() == self.module[id].construct())
     }
 }
-
-/// The roots and all that they call: in the module's order, except that each comes after those that it calls.
-pub fn callees_first(module: &Module, roots: &[FunctionId]) -> Vec<FunctionId> {
-    let mut callees = IdVec::<FunctionId, Option<Vec<FunctionId>>>::filled(None, module.functions.len());
-    let mut stack = roots.to_vec();
-    while let Some(function) = stack.pop() {
-        if callees[function].is_none() {
-            let calls = module.walk(module.functions[function].body).filter(|&id| module[id].op == Op::Call);
-            stack.extend(&*callees[function].insert(calls.map(|id| module[id].callee()).collect()));
-        }
-    }
-    let (mut order, mut open) = (Vec::new(), Vec::new());
-    for function in module.functions.ids() {
-        open.extend(callees[function].take().map(|calls| (function, calls.into_iter())));
-        while let Some((function, calls)) = open.last_mut() {
-            match calls.next() {
-                Some(callee) => open.extend(callees[callee].take().map(|calls| (callee, calls.into_iter()))),
-                None => {
-                    order.push(*function);
-                    open.pop();
-                }
-            }
-        }
-    }
-    order
-}

@@ -316,7 +316,7 @@ impl Target {
         self
     }
 
-    /// Whether to optimize. Off by default, and not supported yet.
+    /// Whether to optimize. Off by default. Unused resources are then left out, unless they are [kept](Self::keep_unused).
     pub fn optimize(mut self, on: bool) -> Self {
         self.optimize = on;
         self

@@ -44,6 +44,8 @@ pub struct Options {
     pub debug_info: bool,
     /// Whether to write the globals and specialization constants that nothing uses.
     pub keep_unused: bool,
+    /// Whether to keep local variables in values, with phis where they merge.
+    pub makes_phis: bool,
     /// Whether it is for OpenGL's `ARB_gl_spirv`, not for Vulkan.
     pub is_for_opengl: bool,
 }

@@ -14,7 +14,14 @@ const ENVIRONMENTS: [(u8, &str); 5] =
     [(0, "vulkan1.0"), (3, "vulkan1.1"), (4, "vulkan1.1spv1.4"), (5, "vulkan1.2"), (6, "vulkan1.3")];
 
 fn options(minor: u8) -> Options {
-    Options { version: Version(1, minor), names: true, debug_info: false, keep_unused: false, is_for_opengl: false }
+    Options {
+        version: Version(1, minor),
+        names: true,
+        debug_info: false,
+        keep_unused: false,
+        makes_phis: false,
+        is_for_opengl: false,
+    }
 }
 
 #[track_caller]

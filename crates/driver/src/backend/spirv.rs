@@ -18,6 +18,7 @@ impl SpirV {
             names: target.debug_info != DebugInfo::None,
             debug_info: target.debug_info == DebugInfo::Full,
             keep_unused: target.keeps_unused(module),
+            makes_phis: target.optimize,
             is_for_opengl: target.api == Some(Api::OpenGl),
         })
     }

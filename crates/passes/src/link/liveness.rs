@@ -15,7 +15,7 @@ use crate::dead_code::{has_effect, has_volatile};
 use crate::rewrite::{Outcome, TooLarge, rewrite};
 
 /// Stores to the outputs that are `unread` count as no effect. Every function is reached from an entry point.
-pub(super) fn remove_unneeded(module: &mut Module, is_unread: &dyn Fn(&Global) -> bool) -> Result<(), TooLarge> {
+pub(crate) fn remove_unneeded(module: &mut Module, is_unread: &dyn Fn(&Global) -> bool) -> Result<(), TooLarge> {
     let is_live = Tracer::new(module, is_unread).trace();
     rewrite(module, |builder, id| {
         if !is_live[id] {

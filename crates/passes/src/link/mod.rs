@@ -1,7 +1,7 @@
 //! Reshapes a stage so that it fits its neighbours in a pipeline.
 
 mod leaves;
-mod liveness;
+pub(crate) mod liveness;
 mod widen;
 
 use shadewright_interface::Usage;

@@ -4,6 +4,7 @@ mod compiling;
 mod debugging;
 mod diagnostics;
 mod editing;
+mod optimizing;
 
 use shadewright::{Module, Output, Source};
 

@@ -6,6 +6,7 @@ mod evaluation;
 mod from_opengl;
 mod from_spirv;
 mod layout;
+mod optimizer;
 mod specialization;
 
 use shadewright::{DebugInfo, Environment, Output, Source, Target};
@@ -14,12 +15,13 @@ use shadewright_testing::vulkan::{self, Buffer, Dispatch};
 /// What a word holds before the shader runs, so that a stray or missing store shows.
 const UNTOUCHED: u32 = 0xDEAD_BEEF;
 
-/// Runs a whole shader as the oldest SPIR-V and as the default, and checks the buffer at binding 0. The default is then
-/// read back, as it is with debug information and as an optimizer leaves it.
+/// Runs a whole shader as the oldest SPIR-V, as the default and with `-O`, and checks the buffer at binding 0. The default
+/// is then read back, as it is with debug information and as another optimizer leaves it.
 #[track_caller]
 fn check_shader(text: &str, dispatch: &Dispatch, expected: &[u32]) {
-    for environment in [Environment::Vulkan1_0, Environment::Vulkan1_2] {
-        let output = shadewright::compile(&Source::new("test.comp", text), &Target::spirv().environment(environment));
+    for target in [Target::spirv().environment(Environment::Vulkan1_0), Target::spirv(), Target::spirv().optimize(true)]
+    {
+        let output = shadewright::compile(&Source::new("test.comp", text), &target);
         check_output(&output.unwrap(), dispatch, expected);
     }
     let output =

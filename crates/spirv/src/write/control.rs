@@ -72,6 +72,7 @@ impl Writer<'_> {
             },
         };
         self.next_id = frame.merge + 1;
+        self.promotion.open(frame.construct, frame.labels, construct.regions.len() + 1);
         if depth >= NESTING {
             self.exceed(NESTING, "levels of control flow");
         }
@@ -88,6 +89,7 @@ impl Writer<'_> {
             Op::Block => {
                 let selector = self.u32(0);
                 self.body.push(Spv::SelectionMerge, &[frame.merge, SelectionControl::NONE.bits()]);
+                self.promotion.branch(self.flow.block, frame.label(0));
                 self.terminate(Spv::Switch, &[selector, frame.label(0)]);
             }
             _ => {}
@@ -100,7 +102,11 @@ impl Writer<'_> {
         frame.is_merge_reachable = default.is_none() && frame.is_reachable;
         let mark = self.gather(&[selector]);
         self.operands.push(default.map_or(frame.merge, |case| frame.label(case.region as usize)));
+        if default.is_none() {
+            self.promotion.branch(self.flow.block, frame.merge);
+        }
         for case in &construct.cases {
+            self.promotion.branch(self.flow.block, frame.label(case.region as usize));
             if let Some(number) = case.value.and_then(|value| self.module.constants.as_number(value)) {
                 self.operands.extend(literal(number));
                 self.operands.push(frame.label(case.region as usize));
@@ -124,7 +130,7 @@ impl Writer<'_> {
             _ => false,
         };
         if !is_left_out {
-            self.start_block(label, is_reachable);
+            self.start_block(label, is_reachable, false);
         }
     }
 
@@ -147,7 +153,7 @@ impl Writer<'_> {
     fn loop_header(&mut self, inst: &Inst, header: Word, merge: Word) {
         let construct = &self.module.constructs[inst.construct()];
         self.terminate(Spv::Branch, &[header]);
-        self.start_block(header, self.flow.is_reachable);
+        self.start_block(header, self.flow.is_reachable, true);
         let control = self.loop_control(construct);
         self.body.push_parts(Spv::LoopMerge, &[merge, header + Construct::CONTINUING as Word], &control);
         let first = if construct.regions[Construct::TEST].is_empty() { Construct::BODY } else { Construct::TEST };
@@ -156,7 +162,7 @@ impl Writer<'_> {
 
     pub(super) fn end_construct(&mut self, owner: InstId) {
         let Some(frame) = self.flow.frames.pop() else { return };
-        self.start_block(frame.merge, frame.is_merge_reachable);
+        self.start_block(frame.merge, frame.is_merge_reachable, false);
         let inst = &self.module[owner];
         if inst.ty != Type::VOID && frame.incoming.is_empty() {
             self.values[owner] = self.undefined(inst.ty);
@@ -220,6 +226,12 @@ impl Writer<'_> {
     }
 
     pub(super) fn terminate(&mut self, op: Spv, operands: &[Word]) {
+        let targets = match op {
+            Spv::Branch => operands,
+            Spv::BranchConditional => &operands[1..],
+            _ => &[],
+        };
+        targets.iter().for_each(|&target| self.promotion.branch(self.flow.block, target));
         self.body.push(op, operands);
         self.flow.is_open = false;
     }
@@ -230,8 +242,9 @@ impl Writer<'_> {
         self.flow.is_open = false;
     }
 
-    fn start_block(&mut self, label: Word, is_reachable: bool) {
+    fn start_block(&mut self, label: Word, is_reachable: bool, is_header: bool) {
         self.body.push(Spv::Label, &[label]);
+        self.promotion.arrive(label, self.body.words.len(), is_header);
         (self.flow.block, self.flow.is_open, self.flow.is_reachable) = (label, true, is_reachable);
     }
 

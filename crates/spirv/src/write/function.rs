@@ -5,6 +5,7 @@ use smallvec::{SmallVec, smallvec};
 use spirv::{FunctionControl, Op as Spv, StorageClass, Word};
 
 use super::Writer;
+use super::phis::Promotion;
 use super::places::Place;
 
 /// SPIR-V's universal limit.
@@ -30,6 +31,10 @@ impl Writer<'_> {
         let first_block = self.fresh();
         self.functions.push(Spv::Label, &[first_block]);
         self.flow.restart(first_block);
+        // A debugger finds a variable by its address.
+        if self.options.makes_phis && !self.options.debug_info {
+            self.promotion = Promotion::new(module, function.body);
+        }
         self.describe_function(function, id);
         if let Some(setup) = setup {
             self.call(setup, Type::VOID, &[]);
@@ -49,6 +54,7 @@ impl Writer<'_> {
             }
         }
         self.end_function(function.result);
+        self.insert_phis();
         self.functions.append(&mut self.body);
         self.functions.push(Spv::FunctionEnd, &[]);
     }

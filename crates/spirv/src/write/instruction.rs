@@ -13,6 +13,9 @@ impl Writer<'_> {
         if !module.origins[id].span.is_none() {
             self.span = module.origins[id].span;
         }
+        if self.promote(id, operands) {
+            return;
+        }
         self.mark_instruction(id);
         self.values[id] = match inst.op {
             Op::Let => self.alias(id, operands[0]),

@@ -18,6 +18,7 @@ mod image_types;
 mod images;
 mod instruction;
 mod memory;
+mod phis;
 mod places;
 mod prelude;
 mod section;
@@ -95,6 +96,7 @@ struct Writer<'a> {
     globals: globals::GlobalTable,
     places: places::PlaceTable,
     flow: control::Flow,
+    promotion: phis::Promotion,
     entry: entry::EntryState,
     debug: debug::DebugTable,
 }
@@ -140,6 +142,7 @@ impl<'a> Writer<'a> {
             globals: globals::GlobalTable::new(module),
             places: places::PlaceTable::new(module),
             flow: control::Flow::default(),
+            promotion: phis::Promotion::default(),
             entry: entry::EntryState::new(),
             debug: debug::DebugTable::default(),
         }
