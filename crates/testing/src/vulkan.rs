@@ -29,10 +29,16 @@ pub struct Dispatch {
 /// Validates a module, runs it, and returns what each buffer then holds. With no driver, it says so and returns `None`.
 #[track_caller]
 pub fn run(words: &[u32], dispatch: &Dispatch) -> Option<Vec<Vec<u32>>> {
+    run_in("vulkan1.2 --scalar-block-layout", words, dispatch)
+}
+
+/// As [`run`], with another `env` for [`validate`](crate::validate).
+#[track_caller]
+pub fn run_in(env: &str, words: &[u32], dispatch: &Dispatch) -> Option<Vec<Vec<u32>>> {
     /// Opened once, since a driver is slow to start. The lock guards its queue.
     static GPU: LazyLock<Option<Mutex<Gpu>>> = LazyLock::new(|| Gpu::open().map(Mutex::new));
 
-    crate::validate(words, "vulkan1.2 --scalar-block-layout");
+    crate::validate(words, env);
     let Some(gpu) = &*GPU else {
         crate::skip_or_fail("a Vulkan 1.2 driver");
         return None;
