@@ -5,6 +5,8 @@ mod flags;
 mod language_server;
 mod messages;
 mod outputs;
+mod pipelines;
+mod projects;
 
 use std::fs;
 use std::io::Write;

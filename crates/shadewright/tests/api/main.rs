@@ -4,7 +4,10 @@ mod compiling;
 mod debugging;
 mod diagnostics;
 mod editing;
+mod host_structs;
+mod linking;
 mod optimizing;
+mod reflecting;
 
 use shadewright::{Module, Output, Source};
 

@@ -4,6 +4,7 @@ mod blocks;
 mod clip_space;
 mod from_others;
 mod from_vulkan;
+mod linked;
 mod spirv;
 mod to_vulkan;
 mod versions;
