@@ -2,7 +2,8 @@
 //!
 //! For each language, a shader of 5,000 lines is opened, and a statement in its middle is typed and taken back, one
 //! character to an edit, so that most edits leave an error. The time runs from sending an edit to having parsed its
-//! diagnostics. Every twentieth edit is followed by a completion and a hover. The argument is the number of edits.
+//! diagnostics, by the clock and as the processor time of all threads, which other work on the machine does not add to.
+//! Every twentieth edit is followed by a completion and a hover. The argument is the number of edits.
 
 #[allow(dead_code)]
 #[path = "../tests/serve/editor.rs"]
@@ -88,6 +89,23 @@ fn resident_memory() -> String {
     kibibytes.map_or("?".into(), |it| format!("{:.1}", it / 1024.0))
 }
 
+/// What the threads of this process have had so far. Only Linux tells.
+fn processor_time() -> Duration {
+    let of_thread = |thread: std::fs::DirEntry| {
+        std::fs::read_to_string(thread.path().join("schedstat")).ok()?.split(' ').next()?.parse::<u64>().ok()
+    };
+    Duration::from_nanos(
+        std::fs::read_dir("/proc/self/task").into_iter().flatten().flatten().filter_map(of_thread).sum(),
+    )
+}
+
+fn summary(mut times: Vec<Duration>) -> String {
+    times.sort_unstable();
+    let [median, most, worst] =
+        [50, 99, 100].map(|percent| times[(times.len() - 1) * percent / 100].as_secs_f64() * 1e3);
+    format!("median {median:.1}, 99th percentile {most:.1}, worst {worst:.1}")
+}
+
 fn measure(name: &str, text: &str, edits: usize) {
     let mut editor = Editor::new(&[]);
     editor.open(name, text);
@@ -95,8 +113,10 @@ fn measure(name: &str, text: &str, edits: usize) {
     let start =
         editor.position(name, text.len() / 2 + text[text.len() / 2..].find("if (dot").expect("each step has it"));
     let at = |column: usize| json!({ "line": start["line"], "character": start["character"].as_u64().map(|it| it + column as u64) });
-    let (mut times, mut memory, mut typed) = (vec![Duration::ZERO; edits], Vec::new(), 0);
-    for (edit, time) in times.iter_mut().enumerate() {
+    // Filled beforehand, so that they do not count as growth.
+    let [mut waits, mut work] = [(); 2].map(|()| vec![Duration::MAX; edits]);
+    let (mut memory, mut typed) = (Vec::new(), 0);
+    for edit in 0..edits {
         let (from, to, text) = if (edit / TYPED.len()).is_multiple_of(2) {
             (typed, typed, &TYPED[typed..=typed])
         } else {
@@ -104,10 +124,11 @@ fn measure(name: &str, text: &str, edits: usize) {
         };
         typed = from + text.len();
         let change = json!({ "range": { "start": at(from), "end": at(to) }, "text": text });
-        let (document, sent) = (json!({ "uri": editor.uri(name), "version": edit + 1 }), Instant::now());
+        let document = json!({ "uri": editor.uri(name), "version": edit + 1 });
+        let (worked, sent) = (processor_time(), Instant::now());
         editor.notify("textDocument/didChange", json!({ "textDocument": document, "contentChanges": [change] }));
         while editor.receive()["params"]["version"] != edit + 1 {}
-        *time = sent.elapsed();
+        (waits[edit], work[edit]) = (sent.elapsed(), processor_time().saturating_sub(worked));
         for method in ["textDocument/completion", "textDocument/hover"].into_iter().filter(|_| edit % 20 == 0) {
             editor
                 .request(method, json!({ "textDocument": document, "position": at(typed) }))
@@ -115,10 +136,9 @@ fn measure(name: &str, text: &str, edits: usize) {
         }
         memory.extend(((edit + 1) % (edits / 5).max(1) == 0).then(resident_memory));
     }
-    times.sort_unstable();
-    let [median, most, worst] = [50, 99, 100].map(|percent| times[(edits - 1) * percent / 100].as_secs_f64() * 1e3);
     println!("{name}: {} lines, {} KiB, {edits} edits", text.lines().count(), text.len() >> 10);
-    println!("  diagnostics in ms: median {median:.1}, 99th percentile {most:.1}, worst {worst:.1}");
+    println!("  ms to diagnostics: {}", summary(waits));
+    println!("  ms of the processor: {}", summary(work));
     println!("  resident MiB after each fifth: {}", memory.join(", "));
 }
 

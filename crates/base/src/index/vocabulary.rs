@@ -27,11 +27,17 @@ pub struct Word {
     pub kind: WordKind,
     /// Its first declaration, or nothing.
     pub signature: String,
+    /// The stages that have it, with spaces between. Nothing if all do, or if the vocabulary is that of one stage.
+    pub stages: &'static str,
 }
 
 impl Word {
     pub fn plain(name: &'static str, kind: WordKind) -> Self {
-        Self { name, kind, signature: String::new() }
+        Self { name, kind, signature: String::new(), stages: "" }
+    }
+
+    pub fn is_in(&self, stage: &str) -> bool {
+        self.stages.is_empty() || self.stages.split(' ').any(|it| it == stage)
     }
 }
 
@@ -115,7 +121,11 @@ fn kind_named(name: &str) -> WordKind {
 
 impl Vocabulary for Glossary {
     fn words(&self) -> Vec<Word> {
-        self.rows().map(|row| Word { name: row.name, kind: row.kind, signature: row.signature() }).collect()
+        let word = |row: Row| {
+            let stages = if row.kind == WordKind::Method || self.stage.is_some() { "" } else { row.tags };
+            Word { name: row.name, kind: row.kind, signature: row.signature(), stages }
+        };
+        self.rows().map(word).collect()
     }
 
     fn signatures(&self, name: &str, most: usize) -> Vec<String> {

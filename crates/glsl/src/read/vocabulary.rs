@@ -63,9 +63,8 @@ impl Vocabulary for Builtins {
         let words = |entry: &'static Entry| {
             let (name, kinds) = (entry.name(), entry.meanings().iter().filter_map(|&meaning| self.kind(meaning)));
             kinds.map(move |kind| index::Word {
-                name,
-                kind,
                 signature: self.signatures(name, 1).pop().unwrap_or_default(),
+                ..index::Word::plain(name, kind)
             })
         };
         let attributes = ATTRIBUTES.split(' ').map(|name| index::Word::plain(name, WordKind::Attribute));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use shadewright::Language;
+use shadewright::{Language, Stage};
 use shadewright_base::index::{CURSOR, Offer, WordKind};
 
 use super::{Line, Manner, Place, TokenKind, Tokens, Unit};
@@ -136,6 +136,25 @@ impl Tokens {
             }
         }
         None
+    }
+
+    /// The stage that the attributes of the function around an offset name, as `@vertex` and `[shader("pixel")]` do.
+    pub(crate) fn marked_stage(&self, offset: u32) -> Option<Stage> {
+        let (mut depth, mut stage) = (0, None);
+        for (at, token) in self[..self.before(offset)].iter().enumerate().filter(|(_, it)| it.line == Line::Code) {
+            depth = 0.max(depth + i32::from(token.is_any_of("{")) - i32::from(token.is_any_of("}")));
+            stage = match (self.language, self.spelling(at)) {
+                (_, "}" | ";") if depth == 0 => None,
+                (Language::Wgsl, name @ ("vertex" | "fragment" | "compute")) if self.follows(at, "@") => {
+                    Stage::from_name(name)
+                }
+                (Language::Hlsl, "shader") if self.follows(at, "[") && self.spelling(at + 1) == "(" => {
+                    Stage::from_name(self.spelling(at + 2).trim_matches('"'))
+                }
+                _ => stage,
+            };
+        }
+        stage
     }
 
     /// The calls around an offset, innermost first.

@@ -65,6 +65,8 @@ pub(super) fn complete(session: &mut Session, params: &Value) -> Reply {
     let place = Place::new(view.file, range.clone());
     // A character such as `:` or `/` asks for a list only where it starts one.
     let is_unasked = params["context"]["triggerKind"] == 2 && unit.recipe.language != Language::Ir;
+    let stage = file.tokens().marked_stage(offset);
+    let words = || unit.words().iter().filter(|word| stage.is_none_or(|stage| word.is_in(stage.name())));
     let mut items: Vec<Item> = match context {
         Context::Nothing => Vec::new(),
         Context::Name { .. } if is_unasked => Vec::new(),
@@ -73,7 +75,11 @@ pub(super) fn complete(session: &mut Session, params: &Value) -> Reply {
             let needs_cursor =
                 unit.recipe.language == Language::Hlsl || unit.has_errors && unit.recipe.language != Language::Ir;
             let marked = needs_cursor.then(|| unit.with_cursor(place, buffers));
-            in_scope(marked.as_ref().unwrap_or(unit), &file.key, range.start, has_qualifiers)
+            let builtins =
+                words().filter(|word| stands_alone(word) || has_qualifiers && word.kind == WordKind::Qualifier);
+            let mut items = in_scope(marked.as_ref().unwrap_or(unit), &file.key, range.start);
+            items.extend(builtins.map(Item::from));
+            items
         }
         Context::Include(path) => files(unit, &file.path, &path),
         Context::Directive => {
@@ -93,18 +99,14 @@ pub(super) fn complete(session: &mut Session, params: &Value) -> Reply {
         Context::Member => unit.offers(place, buffers).into_iter().map(Item::from).collect(),
         Context::Qualified => {
             let is_in_vk = file.text.slice(0..range.start).ends_with("vk::");
-            let builtins = unit
-                .words()
-                .iter()
-                .filter(|word| is_in_vk && word.kind == WordKind::Function && word.signature.contains("vk::"));
+            let builtins =
+                words().filter(|word| is_in_vk && word.kind == WordKind::Function && word.signature.contains("vk::"));
             unit.offers(place, buffers).into_iter().map(Item::from).chain(builtins.map(Item::from)).collect()
         }
-        Context::Word(kind, typed) => {
-            let words = unit.words().iter().filter(|word| word.kind == kind);
-            words
-                .filter_map(|word| Some(Item { label: word.name.strip_prefix(typed)?.into(), ..word.into() }))
-                .collect()
-        }
+        Context::Word(kind, typed) => words()
+            .filter(|word| word.kind == kind)
+            .filter_map(|word| Some(Item { label: word.name.strip_prefix(typed)?.into(), ..word.into() }))
+            .collect(),
     };
     let mut seen = FxHashSet::default();
     items.retain(|item| item.label != CURSOR && seen.insert(item.label.clone()));
@@ -125,25 +127,24 @@ fn to_json(session: &Session, view: &View, range: &Range<u32>, rank: usize, item
     json
 }
 
-/// The nearest first: locals, members, the user's other names, and then the language's.
-fn in_scope(unit: &Unit, key: &str, offset: u32, has_qualifiers: bool) -> Vec<Item> {
+/// Whether one of the language's words needs nothing before it.
+fn stands_alone(word: &Word) -> bool {
+    match word.kind {
+        WordKind::Function => !word.signature.contains("vk::"),
+        kind => matches!(kind, WordKind::Keyword | WordKind::Type | WordKind::Variable | WordKind::Constant),
+    }
+}
+
+/// The user's names, the nearest first: locals, members, and then the others.
+fn in_scope(unit: &Unit, key: &str, offset: u32) -> Vec<Item> {
     let Some(file) = unit.file(key) else { return Vec::new() };
     let is_being_typed =
         |id| unit.expanded(unit.definition(id).span).is_some_and(|it| (it.file, it.start) == (file, offset));
     let visible =
         unit.index.definitions.ids().rev().filter(|&id| unit.is_visible(id, file, offset) && !is_being_typed(id));
     let (locals, others): (Vec<_>, Vec<_>) = visible.partition(|&id| unit.is_local(id));
-    let builtins = unit.words().iter().filter(|word| match word.kind {
-        WordKind::Function => !word.signature.contains("vk::"),
-        WordKind::Keyword | WordKind::Type | WordKind::Variable | WordKind::Constant => true,
-        kind => has_qualifiers && kind == WordKind::Qualifier,
-    });
     let [locals, others] = [locals, others].map(|ids| ids.into_iter().map(|id| declared(unit, id)));
-    locals
-        .chain(unit.index.offers.iter().cloned().map(Item::from))
-        .chain(others)
-        .chain(builtins.map(Item::from))
-        .collect()
+    locals.chain(unit.index.offers.iter().cloned().map(Item::from)).chain(others).collect()
 }
 
 /// The names in the folder that a half-typed `#include` has reached.

@@ -26,7 +26,7 @@ pub(crate) use text::{Encoding, Position, Text};
 use crate::analysis::{Manner, Recipe, Unit};
 use crate::protocol::uri;
 
-pub(crate) const WATCHED_EXTENSIONS: &str = "toml,glsl,essl,hlsl,hlsli,fx,fxh,h,inc,vert,tesc,tese,geom,frag,comp,task,\
+pub(crate) const WATCHED_EXTENSIONS: &str = "toml,wgsl,swir,glsl,essl,hlsl,hlsli,fx,fxh,h,inc,vert,tesc,tese,geom,frag,comp,task,\
     mesh,rgen,rint,rahit,rchit,rmiss,rcall,vs,fs,gs,vsh,fsh";
 /// How many shaders are tried as the one to read a header in.
 const HOSTS_TRIED: usize = 32;

@@ -90,6 +90,15 @@ fn builtins_are_those_of_the_stage_and_version() {
 }
 
 #[test]
+fn where_a_file_has_many_stages_builtins_are_those_of_the_function() {
+    let vertex = "@vertex fn v() -> @builtin(position) vec4f { if true { } return vec4f(); }\n";
+    offers("a.wgsl", &vertex.replace("return", "|"), "textureSampleLevel", "dpdx textureSample discard atomicAdd");
+    offers("a.wgsl", &format!("{vertex}fn helper() {{ |"), "dpdx workgroupBarrier", "vertex");
+    offers("a.wgsl", &format!("{vertex}@compute @workgroup_size(1) fn c(@builtin(|"), "workgroup_id", "position");
+    offers("a.hlsl", "[shader(\"miss\")] void m() { |", "WorldRayOrigin", "ReportHit ddx");
+}
+
+#[test]
 fn semantics_attributes_and_directives() {
     offers("a.ps.hlsl", "struct S { float4 a : |", "SV_Target TEXCOORD", "SV_VertexID float");
     offers("a.hlsl", "int f(bool b, int n) { return b ? 1 : |", "n", "SV_Target");
