@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright::Language;
 use shadewright_base::{Diagnostics, Span};
 use shadewright_interface::{KnownLayouts, Rules};
-use shadewright_ir::{Global, Io, LayoutId, LayoutShape, Major, Module, Space, StructId, Type};
+use shadewright_ir::{Global, Io, Layout, LayoutId, LayoutShape, Major, Module, Space, StructId, Type};
 use shadewright_options::Reading;
 
 use super::{Recipe, Unit};
@@ -50,6 +50,11 @@ impl Unit {
 fn name_of(module: &Module, global: &Global) -> Option<String> {
     let block = || module.types.structs[module.types.as_struct(module.types.innermost(global.ty))?].name;
     global.name.or_else(block).map(|name| module.names[name].into())
+}
+
+/// Whether it is that of a runtime array, which takes all the bytes that follow.
+fn is_endless(layout: &Layout) -> bool {
+    layout.size == 0 && matches!(layout.shape, LayoutShape::Array { .. })
 }
 
 impl Facts {
@@ -169,18 +174,22 @@ impl Facts {
             let own = &module.layouts[at.layout];
             let next =
                 starts.get(starts.partition_point(|&start| start <= at.offset)).copied().unwrap_or(whole.padded_size);
-            let room = next.saturating_sub(at.offset);
+            let room = if is_endless(own) { 0 } else { next.saturating_sub(at.offset) };
             let stride = match own.shape {
                 LayoutShape::Array { stride, .. } | LayoutShape::Matrix { stride, .. } => Some(stride),
                 _ => None,
             };
             let size = own.padded_size.min(room);
             all_padding += room - size;
-            self.add(member.span, bytes(Some(at.offset), size, own.align, stride, room - size));
+            self.add(
+                member.span,
+                bytes(Some(at.offset), size, own.align.max(member.align.unwrap_or(0)), stride, room - size),
+            );
             self.add_layout(module, member.ty, at.layout, buffer, placed);
         }
-        if let Some(last) = members.last() {
-            self.add(last.span, bytes(None, whole.padded_size, whole.align, None, all_padding));
+        if let Some((last, at)) = members.last().zip(layouts.last()) {
+            let size = if is_endless(&module.layouts[at.layout]) { at.offset } else { whole.padded_size };
+            self.add(last.span, bytes(None, size, whole.align, None, all_padding));
         }
     }
 }

@@ -138,7 +138,7 @@ fn directive(text: &str) -> (usize, Line) {
 }
 
 impl Tokens {
-    pub(super) fn new(text: Arc<Text>, language: Language) -> Self {
+    pub(crate) fn new(text: Arc<Text>, language: Language) -> Self {
         let (mut tokens, mut comments, all) = (Vec::new(), Vec::new(), text.as_str());
         let has_directives = matches!(language, Language::Glsl | Language::Hlsl);
         let (mut at, mut line, mut starts_line) = (0, Line::Code, true);
@@ -196,6 +196,12 @@ impl Tokens {
     /// The words that start in a range.
     pub(crate) fn words_in(&self, range: Range<u32>) -> impl Iterator<Item = usize> {
         (self.before(range.start)..self.before(range.end)).filter(|&at| self[at].kind == TokenKind::Word)
+    }
+
+    /// What each `#include` names, without its delimiters.
+    pub(crate) fn included_names(&self) -> impl Iterator<Item = &str> {
+        let names = (0..self.len()).filter(|&at| (self[at].kind, self[at].line) == (TokenKind::String, Line::Include));
+        names.map(|at| self.spelling(at).trim_matches(['"', '<', '>']))
     }
 
     pub(crate) fn follows(&self, at: usize, marks: &str) -> bool {

@@ -27,6 +27,10 @@ pub(crate) struct Recipe {
 }
 
 impl Recipe {
+    pub(crate) fn include_folders(&self) -> impl Iterator<Item = &str> {
+        self.options.include_folders.iter().chain(&self.guessed_folders).map(String::as_str)
+    }
+
     pub(crate) fn with_source<T>(&self, files: &dyn Files, work: impl FnOnce(Source<'_>) -> T) -> T {
         let (path, bytes) = match self.is_wrapped {
             true => ("<shader>", format!("#version 460\n#include \"{}\"\nvoid main() {{}}\n", self.path).into_bytes()),

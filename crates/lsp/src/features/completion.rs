@@ -152,9 +152,7 @@ fn files(unit: &Unit, includer: &str, typed: &str) -> Vec<Item> {
     const FILE: u8 = 17;
     const FOLDER: u8 = 19;
     let beside = includer.rsplit_once('/').map(|(folder, _)| folder);
-    let folders = beside
-        .into_iter()
-        .chain(unit.recipe.options.include_folders.iter().chain(&unit.recipe.guessed_folders).map(String::as_str));
+    let folders = beside.into_iter().chain(unit.recipe.include_folders());
     let mut items = Vec::new();
     for folder in folders.map(|folder| format!("{folder}/{}", typed.rsplit_once('/').map_or("", |(inner, _)| inner))) {
         for name in DiskFiles::new().list(&folder).into_iter().filter(|name| !name.starts_with('.')) {

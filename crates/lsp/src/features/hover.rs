@@ -183,6 +183,8 @@ fn of_builtin(session: &Session, View { unit, file }: &View, offset: u32) -> Opt
         format!("{}{}", if is_in_vk { "vk::" } else { "" }, tokens.spelling(at)),
     );
     let is_call = unit.words_named(&name).any(|word| matches!(word.kind, WordKind::Function | WordKind::Method));
+    // GLSL's `length` of an array is not that of a vector.
+    (!is_call || !tokens.follows(at, ".") || unit.recipe.language == Language::Hlsl).then_some(())?;
     // A member may have the name of a function.
     (!is_call || matches!(tokens.spelling(at + 1), "(" | "<")).then_some(())?;
     let mut signatures = unit.index.vocabulary.as_ref()?.signatures(&name, SIGNATURES_SHOWN + 1);

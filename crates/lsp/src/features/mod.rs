@@ -20,7 +20,7 @@ use serde_json::{Value, json};
 
 use crate::analysis::{File, Place, Unit};
 use crate::protocol::{Failure, Params, Reply, Session, uri};
-use crate::workspace::{Shader, key_of};
+use crate::workspace::{Shader, Text, key_of};
 
 type Handler = fn(&mut Session, &Value) -> Reply;
 
@@ -104,8 +104,12 @@ impl Session {
     /// `FILE:LINE:COLUMN`, for a message.
     fn describe(&self, unit: &Unit, place: Place) -> String {
         let file = &unit.files[place.file];
-        let line = file.text.line_of(place.start);
-        let column = file.text.slice(file.text.line(line).start..place.start).chars().count();
-        format!("{}:{}:{}", self.workspace.short_name(&file.path), line + 1, column + 1)
+        self.describe_offset(&file.path, &file.text, place.start)
+    }
+
+    fn describe_offset(&self, path: &str, text: &Text, offset: u32) -> String {
+        let line = text.line_of(offset);
+        let column = text.slice(text.line(line).start..offset).chars().count();
+        format!("{}:{}:{}", self.workspace.short_name(path), line + 1, column + 1)
     }
 }

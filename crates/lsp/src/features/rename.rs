@@ -7,17 +7,19 @@ use std::ops::Range;
 
 use serde_json::{Map, Value, json};
 use shadewright::Language;
-use shadewright_base::index::{DefinitionId, DefinitionKind};
+use shadewright_base::index::{Definition, DefinitionId, DefinitionKind};
 
 use super::View;
 use super::references::{Found, Reach, Site, site};
-use crate::analysis::{Line, Place, Recipe, TokenKind, Unit};
+use crate::analysis::{Line, Place, Recipe, TokenKind, Tokens, Unit};
 use crate::protocol::{Failure, Params, Reply, Session};
 use crate::workspace::Key;
 
 fn target(session: &mut Session, params: &Value) -> Reply<(View, Place, Vec<DefinitionId>)> {
     let (view, offset) = session.spot(params)?;
-    let found = view.unit.meanings_at(view.file, offset);
+    // GLSL may declare its built-ins again.
+    let is_builtin = |place| view.unit.recipe.language == Language::Glsl && view.unit.text(place).starts_with("gl_");
+    let found = view.unit.meanings_at(view.file, offset).filter(|&(place, _)| !is_builtin(place));
     let (place, meanings) =
         found.ok_or_else(|| Failure::refused("only a name that the shader declares can be renamed"))?;
     Ok((view, place, meanings))
@@ -36,6 +38,7 @@ pub(super) fn rename(session: &mut Session, params: &Value) -> Reply {
     let refusal = |why: String| Failure::refused(format!("cannot rename `{old}`: {why}"));
     for (unit, ids) in found.units.iter().filter(|(_, ids)| !ids.is_empty()) {
         check_is_all_found(session, &found, unit, ids).map_err(refusal)?;
+        check_headers_left_out(session, &found, unit, ids).map_err(refusal)?;
     }
     let mut edits: BTreeMap<&Key, (&Unit, Vec<Place>)> = BTreeMap::new();
     for ((key, _), &(number, occurrence)) in &found.sites {
@@ -111,13 +114,7 @@ fn check_is_all_found(
             _ => "the defines of the settings or the project name it too".into(),
         });
     }
-    // Another shader may have read what this one has not.
-    let is_settled = |place: Place| {
-        let (key, start): Site = site(unit, place);
-        found.units.iter().any(|(other, _)| {
-            other.file(&key).is_some_and(|file| !other.names().at(Place::new(file, start..start)).is_empty())
-        })
-    };
+    let is_settled = |place| is_settled(found, site(unit, place));
     if let Some(&(_, place)) = unit.names().doubtful.iter().find(|(id, place)| ids.contains(id) && !is_settled(*place))
     {
         return Err(format!(
@@ -149,14 +146,50 @@ fn check_is_all_found(
     Ok(())
 }
 
+/// Refuses if a header that is included only under other defines has the name.
+fn check_headers_left_out(
+    session: &mut Session,
+    found: &Found,
+    unit: &Unit,
+    ids: &BTreeSet<DefinitionId>,
+) -> Result<(), String> {
+    let Some(&id) = ids.iter().find(|&&id| !unit.is_local(id)) else { return Ok(()) };
+    for header in session.workspace.headers_left_out(unit) {
+        let tokens = &header.tokens;
+        let is_suspect = |&at: &usize| {
+            tokens.spelling(at) == unit.name(id)
+                && may_mean_outer(unit.definition(id), tokens, at)
+                && !is_settled(found, (header.key.clone(), tokens[at].start))
+        };
+        if let Some(at) = tokens.words_in(0..u32::MAX).find(is_suspect) {
+            let place = session.describe_offset(&header.path, &header.text, tokens[at].start);
+            return Err(format!("the name also stands at {place}, in a header that the preprocessor leaves out"));
+        }
+    }
+    Ok(())
+}
+
+/// Whether any of the shaders knows what a name means. One may have read what another has not.
+fn is_settled(found: &Found, (key, start): Site) -> bool {
+    found.units.iter().any(|(unit, _)| {
+        unit.file(&key).is_some_and(|file| !unit.names().at(Place::new(file, start..start)).is_empty())
+    })
+}
+
+/// As [`may_mean`], for what is no local.
+fn may_mean_outer(definition: &Definition, tokens: &Tokens, at: usize) -> bool {
+    definition.kind == DefinitionKind::Macro
+        || matches!(tokens[at].line, Line::Code | Line::Define)
+            && (definition.parent.is_some() || !tokens.follows(at, "."))
+}
+
 /// Whether a word that no reader has seen could name a definition, under other defines.
 fn may_mean(unit: &Unit, id: DefinitionId, file: usize, at: usize) -> bool {
     let (definition, tokens) = (unit.definition(id), unit.files[file].tokens());
     let owner = definition.parent.map(|parent| unit.definition(parent));
     match tokens[at].line {
-        _ if definition.kind == DefinitionKind::Macro => true,
+        _ if !unit.is_local(id) => may_mean_outer(definition, tokens, at),
         Line::Condition | Line::Include | Line::OtherDirective => false,
-        _ if !unit.is_local(id) => owner.is_some() || !tokens.follows(at, "."),
         _ if tokens.follows(at, ".") || owner.is_none_or(|owner| owner.kind == DefinitionKind::Macro) => false,
         line => function_around(unit, id).is_some_and(|(own, range)| {
             let is_within = own == file && range.contains(&tokens[at].start);

@@ -70,6 +70,10 @@ impl Buffers {
         self.0.get(key)
     }
 
+    pub(crate) fn has(&self, key: &str) -> bool {
+        self.stamp(key) != Stamp::Disk(None)
+    }
+
     pub(crate) fn stamp(&self, key: &str) -> Stamp {
         self.get(key).map_or_else(|| Stamp::on_disk(key), |text| Stamp::Buffer(text.clone()))
     }

@@ -26,7 +26,7 @@ pub(super) fn has_function(text: &str, name: &str) -> bool {
 }
 
 fn has_hlsl_words(text: &str) -> bool {
-    ["SV_", "[[vk::", "cbuffer ", "register(", "numthreads"].iter().any(|word| text.contains(word))
+    ["SV_", "[[vk::", "cbuffer ", "register(", "numthreads", "[shader("].iter().any(|word| text.contains(word))
 }
 
 pub(super) fn has_shader_name(path: &str) -> bool {
@@ -67,6 +67,12 @@ pub(super) fn may_be_header(path: &str, language: Language, entry: Option<&str>,
         }
         _ => false,
     }
+}
+
+/// Whether what may be a header may be meant as a shader too: HLSL whose entry points have other names, or GLSL whose
+/// `#version` the host adds.
+pub(super) fn may_be_whole(path: &str, text: &str) -> bool {
+    Stage::from_path(path).is_some() || matches!(extension(path).as_str(), "hlsl" | "fx") || has_function(text, "main")
 }
 
 /// The words that only one stage of GLSL has, the surest first.

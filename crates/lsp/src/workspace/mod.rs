@@ -4,6 +4,7 @@
 
 mod buffers;
 mod clues;
+mod left_out;
 mod listing;
 mod settings;
 mod text;
@@ -39,6 +40,14 @@ pub(crate) struct Document {
     pub(crate) version: Option<i64>,
     /// The editor's name for its language.
     pub(crate) language: String,
+}
+
+/// Whether a file is a shader or a header.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Role {
+    Whole,
+    Either,
+    Part,
 }
 
 /// A shader that has been read.
@@ -146,8 +155,10 @@ impl Workspace {
             return self.shader(path);
         }
         let known = self.hosts.get(&key).cloned().flatten().and_then(|host| self.including(&host, &key));
-        let found = known
-            .or_else(|| self.candidates(path, &key).iter().take(HOSTS_TRIED).find_map(|it| self.including(it, &key)));
+        let found = known.or_else(|| {
+            let wholes = self.candidates(path, &key).into_iter().filter(|(role, _)| *role != Role::Part);
+            wholes.take(HOSTS_TRIED).find_map(|(_, it)| self.including(&it, &key))
+        });
         self.hosts.insert(key, found.as_ref().map(|shader| shader.checked.recipe.path.clone()));
         found.unwrap_or_else(|| self.shader(path))
     }
@@ -159,13 +170,16 @@ impl Workspace {
         if checked.has_errors { shader.forgiven.get_or_init(forgive).clone() } else { checked.clone() }
     }
 
-    /// All the shaders that a file is part of.
+    /// All the shaders that a file is part of, and the headers that include it and are in none of those.
     pub(crate) fn units_with(&mut self, path: &str) -> Vec<Rc<Unit>> {
         let (key, mut shaders) = (key_of(path), vec![self.shader_for(path)]);
         if matches!(shaders[0].checked.recipe.language, Language::Glsl | Language::Hlsl) {
-            shaders.extend(
-                self.candidates(path, &key).iter().filter_map(|it| self.including(it, &key)).collect::<Vec<_>>(),
-            );
+            for (role, includer) in self.candidates(path, &key) {
+                let own = key_of(&includer);
+                if role != Role::Part || shaders.iter().all(|shader| self.indexed(shader).file(&own).is_none()) {
+                    shaders.extend(self.including(&includer, &key));
+                }
+            }
         }
         // A file that may be a header may be a shader as well.
         if Stage::from_path(path).is_some() {
@@ -187,24 +201,27 @@ impl Workspace {
         (shader.checked.file(header).is_some() || self.indexed(&shader).file(header).is_some()).then_some(shader)
     }
 
-    /// The shaders that may include a file: the open ones first, and then the nearest.
-    fn candidates(&mut self, path: &str, key: &Key) -> Vec<String> {
+    /// The files that may include a file: by their role, then the open ones, and then the nearest.
+    fn candidates(&mut self, path: &str, key: &Key) -> Vec<(Role, String)> {
         let is_its_own = |it: &str| self.documents.get(&key_of(it)).is_some_and(|document| document.path != it);
         let mut paths = self.listing.includers(path, &self.buffers);
         paths.retain(|it| !is_its_own(it));
         paths.extend(self.documents.values().map(|document| document.path.clone()));
         let rank = |it: String| {
             let own = key_of(&it);
-            // A header is worth reading by itself only if it is meant as a shader too, as HLSL with no `main` may be.
-            let is_part = self.may_be_header(&it, &own);
-            let is_whole = !is_part || Stage::from_path(&it).is_some() || it.ends_with(".hlsl");
-            (own != *key && is_whole)
-                .then(|| (is_part, !self.documents.contains_key(&own), usize::MAX - nearness(&it, path), it))
+            let role = match self.may_be_header(&it, &own) {
+                false => Role::Whole,
+                true if clues::may_be_whole(&it, self.buffers.text(&own).as_ref().map_or("", |it| it.as_str())) => {
+                    Role::Either
+                }
+                true => Role::Part,
+            };
+            (own != *key).then(|| (role, !self.documents.contains_key(&own), usize::MAX - nearness(&it, path), it))
         };
         let mut ranked: Vec<_> = paths.into_iter().filter_map(rank).collect();
         ranked.sort_unstable();
         ranked.dedup();
-        ranked.into_iter().map(|(.., path)| path).collect()
+        ranked.into_iter().map(|(role, .., path)| (role, path)).collect()
     }
 
     pub(crate) fn project_errors(&self, path: &str) -> Option<(String, Vec<Diagnostic>)> {
@@ -260,8 +277,8 @@ impl Workspace {
         let (mut options, text) = (self.options(path), self.buffers.text(key));
         let text = text.as_ref().map_or("", |text| text.as_str());
         let language = self.language(path, key, &options, text);
-        let guessed_stage =
-            (language == Language::Glsl && options.stage.is_none()).then(|| clues::glsl_stage(path, text)).flatten();
+        // Nothing if the file states its stage, as only a whole shader does.
+        let guessed_stage = (language == Language::Glsl).then(|| clues::glsl_stage(path, text)).flatten();
         options.stage = options.stage.or(guessed_stage);
         let recipe = Recipe { path: path.into(), language, options, guessed_folders, is_wrapped: false };
         let read = |recipe| Unit::read(recipe, &self.buffers, Manner::default());

@@ -65,6 +65,14 @@ fn a_header_is_read_in_its_includer_and_refreshes_it() {
 }
 
 #[test]
+fn a_header_is_read_in_an_effect_that_has_no_main() {
+    let header = "float3 fog() { return FogColor; }\n";
+    let mut editor = Editor::new(&[("a.fx", "float3 FogColor;\n#include \"fog.fxh\"\n"), ("fog.fxh", header)]);
+    editor.open("fog.fxh", header);
+    assert_eq!(editor.problems(), "");
+}
+
+#[test]
 fn a_header_that_appears_on_the_disk_is_found() {
     let mut editor = Editor::new(&[]);
     editor.open("a.comp", "#version 450\n#include \"size.glsl\"\nvoid main() {}\n");
@@ -84,7 +92,16 @@ fn with_no_settings_the_language_stage_and_folders_are_worked_out() {
     editor.open("old.glsl", "varying vec2 uv;\nvoid main() { gl_FragColor = uv.xyxy; }\n");
     editor.open("alone.glsl", "layout(set = 1, binding = 0) buffer B { uint n; };\nuint next() { return n + 1u; }\n");
     editor.open("ported.vert", "float4 main() : SV_Position { return 0; }\n");
+    editor.open("ported.rmiss", "struct P { float3 c; };\n[shader(\"miss\")] void main(inout P p) { p.c = 0; }\n");
     editor.open("both.hlsl", "float4 vs() : SV_Position { return 0; }\nfloat4 ps() : SV_Target { return 1; }\n");
+    assert_eq!(editor.problems(), "");
+}
+
+#[test]
+fn a_header_that_nothing_includes_is_of_the_newest_version_with_a_stage_in_the_settings_too() {
+    let mut editor = Editor::new(&[]);
+    editor.notify("workspace/didChangeConfiguration", json!({ "settings": { "stage": "vert" } }));
+    editor.open("alone.glsl", "mediump uint next() { return uint(gl_VertexIndex); }\n");
     assert_eq!(editor.problems(), "");
 }
 

@@ -232,3 +232,27 @@ fn text_from_a_shader_cannot_leave_its_fence() {
     let expected = "```wgsl\nk: i32 = 1\n```\n\n````text\n```\n[run](command:evil) <img src=x> \u{fffd}[2J\n````";
     assert_eq!(hover["contents"]["value"], expected);
 }
+
+#[test]
+fn a_stated_alignment_counts_and_a_runtime_array_has_no_padding() {
+    let mut editor = Editor::new(&[]);
+    editor.open(
+        "a.wgsl",
+        "struct S { a: f32, @align(16) b: f32, c: array<f32> }\n@group(0) @binding(0) var<storage> s: S;",
+    );
+    for (context, expected) in [
+        ("S {", "size 20, alignment 16, padding 12"),
+        ("b:", "offset 16, size 4, alignment 16, padding 0"),
+        ("c:", "offset 20, size 0, stride 4, alignment 4, padding 0"),
+    ] {
+        let shown = editor.ask("hover", "a.wgsl", context).to_string();
+        assert!(shown.contains(expected), "{shown}");
+    }
+}
+
+#[test]
+fn the_length_of_an_array_is_not_taken_for_the_function() {
+    let mut editor = Editor::new(&[]);
+    editor.open("a.frag", "#version 450\nint a[2];\nvoid main() { a.length(); }");
+    assert!(editor.ask("hover", "a.frag", "length").is_null());
+}

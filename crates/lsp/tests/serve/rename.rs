@@ -92,6 +92,41 @@ fn a_header_takes_all_its_includers_along_even_through_code_that_one_leaves_out(
 }
 
 #[test]
+fn effects_shaders_with_no_version_and_headers_that_nothing_includes_go_along() {
+    let hlsl = [("h.fxh", "float gain;"), ("a.fx", "#include \"h.fxh\"\nfloat paint() : SV_Target { return gain; }")];
+    let glsl = [
+        ("h.glsl", "uniform float gain;"),
+        ("a.glsl", "#include \"h.glsl\"\nvoid main() { gl_FragDepth = gain; }"),
+        ("spare.glsl", "#include \"h.glsl\"\nfloat twice() { return 2.0 * gain; }"),
+    ];
+    for files in [&hlsl[..], &glsl] {
+        let mut editor = Editor::new(files);
+        editor.open(files[0].0, files[0].1);
+        rename(&mut editor, files[0].0, "gain", "volume").unwrap();
+        files.iter().for_each(|(name, text)| assert_eq!(editor.text(name), text.replace("gain", "volume")));
+    }
+}
+
+#[test]
+fn a_header_that_is_included_only_under_other_defines_is_left_out_too() {
+    let shader = "#version 450\nfloat gain, pitch;\n#ifdef LOUD\n#include \"lib/a.h\"\n#endif\nvoid main() {}\n";
+    let inner = "#include \"a.h\"\nfloat loud(S s) { return gain * s.pitch; }";
+    let mut editor = Editor::new(&[("lib/a.h", "#include \"b.h\"\n"), ("lib/b.h", inner)]);
+    editor.open("a.frag", shader);
+    expect!["cannot rename `gain`: the name also stands at lib/b.h:2:26, in a header that the preprocessor leaves out"]
+        .assert_eq(&rename(&mut editor, "a.frag", "gain", "volume").unwrap_err());
+    assert_eq!(rename(&mut editor, "a.frag", "pitch", "tone"), Ok(()));
+}
+
+#[test]
+fn a_builtin_that_is_declared_again_is_not_offered() {
+    let mut editor = Editor::new(&[]);
+    editor.open("a.vert", "#version 450\nout gl_PerVertex { vec4 gl_Position; };\nvoid main() {}");
+    let refusal = editor.request("textDocument/prepareRename", editor.at("a.vert", "gl_Position"));
+    assert_eq!(refusal.unwrap_err(), "only a name that the shader declares can be renamed");
+}
+
+#[test]
 fn refusals_name_the_place() {
     let text = "#version 450
 #define JOIN(a, b) a##b
