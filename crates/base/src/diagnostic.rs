@@ -27,6 +27,8 @@ pub struct Fix {
 pub struct Diagnostic {
     pub severity: Severity,
     pub message: String,
+    /// What tells it from others, for the few that callers look for.
+    pub name: Option<&'static str>,
     pub span: Span,
     pub labels: Vec<Label>,
     /// Facts, such as the candidates of a call.
@@ -40,12 +42,16 @@ impl Diagnostic {
     #[cold]
     pub fn error(span: Span, message: impl Into<String>) -> Self {
         let (severity, message) = (Severity::Error, message.into());
-        Self { severity, message, span, labels: Vec::new(), notes: Vec::new(), help: None, fix: None }
+        Self { severity, message, name: None, span, labels: Vec::new(), notes: Vec::new(), help: None, fix: None }
     }
 
     #[cold]
     pub fn warning(span: Span, message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(span, message) }
+    }
+
+    pub fn named(self, name: &'static str) -> Self {
+        Self { name: Some(name), ..self }
     }
 
     /// Shows another place too, unless it is [`Span::NONE`].

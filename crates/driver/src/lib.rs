@@ -5,6 +5,7 @@
 mod backend;
 mod debug;
 mod link;
+mod preprocess;
 mod read;
 mod trace;
 mod write;
@@ -14,6 +15,7 @@ use shadewright_ir::Module;
 
 pub use debug::{locate, sources};
 pub use link::{Linked, link};
+pub use preprocess::preprocess;
 pub use read::{Api, Input, read};
 pub use shadewright_hlsl as hlsl;
 pub use shadewright_interface::check as check_interface;

@@ -1,6 +1,9 @@
 //! From the bytes of a file to a module that is known to be valid.
 
 use shadewright_base::{Diagnostic, Diagnostics, Files, Index, Span, closest, decode, has_byte_order_mark, limits};
+#[cfg(feature = "glsl-in")]
+use shadewright_glsl as glsl;
+use shadewright_hlsl as hlsl;
 use shadewright_ir::{EntryPoint, Module, Stage};
 
 use crate::{Language, debug_verify};
@@ -28,7 +31,11 @@ pub struct Input<'a> {
     pub prefers_opengl: bool,
     /// Whether the shader is only checked, so that under OpenGL's rules it need not be whole. It must not be written.
     pub is_unlinked: bool,
-    pub hlsl: &'a shadewright_hlsl::Settings,
+    /// Overrides the number after GLSL's `#version`.
+    pub glsl_version: Option<u32>,
+    /// GLSL to read as if it followed the `#version`.
+    pub preamble: &'a str,
+    pub hlsl: &'a hlsl::Settings,
     /// The version of SPIR-V that HLSL's predefined macros tell of.
     pub spirv_version: (u8, u8),
     pub defines: &'a [(String, String)],
@@ -42,6 +49,51 @@ impl Input<'_> {
     /// Whether an entry point is among those that were asked for.
     fn wants(&self, name: &str, stage: Stage) -> bool {
         self.entry.is_none_or(|wanted| wanted == name) && self.stage.is_none_or(|wanted| wanted == stage)
+    }
+
+    /// Lends the input to `step`, in the terms of GLSL's reader.
+    #[cfg(feature = "glsl-in")]
+    pub(crate) fn as_glsl<T>(&self, step: impl FnOnce(&glsl::Input<'_>, &glsl::Options<'_>) -> T) -> T {
+        let &Input {
+            path,
+            stage,
+            default_stage,
+            entry,
+            defines,
+            include_folders,
+            files,
+            prefers_opengl,
+            is_unlinked,
+            preamble,
+            ..
+        } = self;
+        let api = self.api.map(|api| match api {
+            Api::Vulkan => glsl::Api::Vulkan,
+            Api::OpenGl => glsl::Api::OpenGl,
+        });
+        let version = self.glsl_version.and_then(glsl::Version::from_number);
+        let options =
+            glsl::Options { stage, default_stage, entry, api, prefers_opengl, is_unlinked, version, preamble };
+        step(&glsl::Input { path, text: &decode(self.bytes), defines, include_folders, files }, &options)
+    }
+
+    /// Likewise, for HLSL's.
+    #[cfg(feature = "hlsl-in")]
+    pub(crate) fn as_hlsl<T>(&self, step: impl FnOnce(&hlsl::Input<'_>, &hlsl::Options<'_>) -> T) -> T {
+        let &Input {
+            path,
+            stage,
+            default_stage,
+            entry,
+            defines,
+            include_folders,
+            files,
+            spirv_version,
+            is_unlinked,
+            ..
+        } = self;
+        let options = hlsl::Options { settings: self.hlsl, stage, default_stage, entry, spirv_version, is_unlinked };
+        step(&hlsl::Input { path, text: &decode(self.bytes), defines, include_folders, files }, &options)
     }
 }
 
@@ -74,23 +126,7 @@ pub fn read(input: &Input<'_>, diagnostics: &mut Diagnostics, index: Option<&mut
 
 #[cfg(feature = "glsl-in")]
 fn read_glsl(input: &Input<'_>, module: &mut Module, diagnostics: &mut Diagnostics, index: Option<&mut Index>) {
-    use shadewright_glsl as glsl;
-
-    let &Input {
-        path, stage, default_stage, entry, defines, include_folders, files, prefers_opengl, is_unlinked, ..
-    } = input;
-    let api = input.api.map(|api| match api {
-        Api::Vulkan => glsl::Api::Vulkan,
-        Api::OpenGl => glsl::Api::OpenGl,
-    });
-    let source = glsl::Input { path, text: &decode(input.bytes), defines, include_folders, files };
-    glsl::read(
-        &source,
-        &glsl::Options { stage, default_stage, entry, api, prefers_opengl, is_unlinked },
-        module,
-        diagnostics,
-        index,
-    );
+    input.as_glsl(|source, options| glsl::read(source, options, module, diagnostics, index));
     // Even after other errors: an overlap is a mistake of its own.
     shadewright_interface::check(module, diagnostics);
 }
@@ -102,14 +138,7 @@ fn read_glsl(_: &Input<'_>, _: &mut Module, diagnostics: &mut Diagnostics, _: Op
 
 #[cfg(feature = "hlsl-in")]
 fn read_hlsl(input: &Input<'_>, module: &mut Module, diagnostics: &mut Diagnostics, index: Option<&mut Index>) {
-    use shadewright_hlsl as hlsl;
-
-    let &Input {
-        path, stage, default_stage, entry, defines, include_folders, files, spirv_version, is_unlinked, ..
-    } = input;
-    let source = hlsl::Input { path, text: &decode(input.bytes), defines, include_folders, files };
-    let options = hlsl::Options { settings: input.hlsl, stage, default_stage, entry, spirv_version, is_unlinked };
-    hlsl::read(&source, &options, module, diagnostics, index);
+    input.as_hlsl(|source, options| hlsl::read(source, options, module, diagnostics, index));
     if !diagnostics.has_errors() {
         shadewright_interface::check(module, diagnostics);
     }

@@ -11,10 +11,11 @@ use crate::backend::{self, Backend};
 use crate::{Api, Language, debug, debug_verify};
 
 /// How much of the source the output tells of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum DebugInfo {
     None,
     Names,
+    Lines,
     Full,
 }
 
@@ -68,7 +69,7 @@ impl Target {
     /// What this asks for that is not built, if anything.
     pub(crate) fn missing_feature(&self) -> Option<String> {
         Some(match (self.language, self.debug_info) {
-            (Language::Glsl | Language::Hlsl | Language::Wgsl, DebugInfo::Full) => {
+            (Language::Glsl | Language::Hlsl | Language::Wgsl, DebugInfo::Lines | DebugInfo::Full) => {
                 format!("debug information in {}", self.language.name())
             }
             _ => return None,
@@ -137,7 +138,7 @@ pub(crate) fn finish(
     choices: Option<&mut Choices>,
     diagnostics: &mut Diagnostics,
 ) -> Option<Code> {
-    let is_remapped = target.debug_info == DebugInfo::Full && !target.path_map.is_empty();
+    let is_remapped = target.debug_info >= DebugInfo::Lines && !target.path_map.is_empty();
     let paths = if is_remapped { debug::remap_paths(module, &target.path_map) } else { Vec::new() };
     let code = backend.write(module, choices, diagnostics).map_err(|stop| stop.report(diagnostics));
     // Diagnostics and dependencies name the real files.

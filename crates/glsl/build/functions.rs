@@ -27,7 +27,7 @@ impl Instance<'_> {
             "T" | "V" | "Mc" => vector(scalar, rows),
             "bT" | "bV" => vector("Bool", rows),
             "iT" => vector("I32", rows),
-            "sT" => vector(&format!("I{width}"), rows),
+            "sT" | "sV" => vector(&format!("I{width}"), rows),
             "nT" => vector(&format!("U{width}"), rows),
             "M" | "N" => matrix(scalar, columns, rows),
             "Mt" => matrix(scalar, rows, columns),
@@ -71,7 +71,7 @@ fn instances<'a>(signature: &str, scalars: &'a [String], shapes: &[Shape]) -> Ve
     let has = |wanted: &[&str]| signature.split(|c: char| !c.is_alphanumeric()).any(|word| wanted.contains(&word));
     let sizes: Vec<(u32, u32)> = if has(&["T", "sT", "nT"]) {
         (1..=4).map(|size| (1, size)).collect()
-    } else if has(&["V", "N"]) {
+    } else if has(&["V", "sV", "N"]) {
         (2..=4).map(|size| (size, size)).collect()
     } else if has(&["M"]) {
         (2..=4).flat_map(|columns| (2..=4).map(move |rows| (columns, rows))).collect()

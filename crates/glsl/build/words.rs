@@ -12,7 +12,7 @@ pub(crate) fn words(text: &str, tables: &mut Tables) {
         for word in &words[1..] {
             let class = match words[0].as_str() {
                 "keyword" => {
-                    let variant = capitalized(word.trim_end_matches("EXT"));
+                    let variant: String = word.trim_end_matches("EXT").split('_').map(capitalized).collect();
                     keywords += &format!("{variant},");
                     format!("Keyword(Keyword::{variant})")
                 }
@@ -25,7 +25,8 @@ pub(crate) fn words(text: &str, tables: &mut Tables) {
             tables.names.define(word, format!("Meaning::Word({gate}, Word::{class})"));
         }
     }
-    tables.code += &format!("#[derive(Clone, Copy, Debug, PartialEq, Eq)] pub(crate) enum Keyword {{ {keywords} }}\n");
+    tables.code +=
+        &format!("#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)] pub(crate) enum Keyword {{ {keywords} }}\n");
 }
 
 pub(crate) fn layouts(text: &str, tables: &mut Tables) {

@@ -9,6 +9,6 @@ mod write;
 
 pub use language::{Api, Version};
 pub use raise::{UniformBlocks, needs_compatibility, raise, settle};
-pub use read::{Options, read};
+pub use read::{Options, preprocess, read};
 pub use shadewright_front::preprocess::Input;
 pub use write::{WriteOptions, write};

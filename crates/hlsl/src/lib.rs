@@ -13,7 +13,7 @@ mod write;
 #[cfg(feature = "write")]
 pub use raise::{Buffers, raise, settle};
 #[cfg(feature = "read")]
-pub use read::{Options, read};
+pub use read::{Options, preprocess, read};
 pub use settings::{Packing, Settings, Shift};
 #[cfg(feature = "read")]
 pub use shadewright_front::preprocess::Input;

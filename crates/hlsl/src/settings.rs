@@ -37,4 +37,10 @@ pub struct Settings {
     pub flattens_resource_arrays: bool,
     /// Whether resources that share a binding go without a warning.
     pub allows_overlaps: bool,
+    /// The shader model that the predefined macros tell of, if not the newest.
+    pub model: Option<(u8, u8)>,
+    /// Whether `discard` makes a pixel a helper in every version of SPIR-V.
+    pub discard_demotes: bool,
+    /// Whether `SV_InstanceID` is Direct3D's, which does not count from the draw's first instance.
+    pub has_dx_instance_id: bool,
 }

@@ -37,6 +37,7 @@ mod module;
 mod op;
 pub mod text;
 mod types;
+mod verbatim;
 mod verify;
 mod walk;
 
@@ -53,5 +54,6 @@ pub use layout::{Layout, LayoutId, LayoutShape, Layouts, MemberLayout};
 pub use module::{Language, Module};
 pub use op::{Class, CounterOp, Effect, Immediate, Op, Pattern, RayProperty, Row, Rule, Scan, scope, semantics};
 pub use types::{Length, Major, Member, Reference, ReferenceId, Scalar, Struct, StructId, Type, TypeKind, Types};
+pub use verbatim::Verbatim;
 pub use verify::{Stages, check_operation, verify, verify_input};
 pub use walk::{Event, Walker, callees_first};

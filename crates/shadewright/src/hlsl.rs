@@ -2,6 +2,8 @@
 
 use shadewright_driver::hlsl as inner;
 
+use crate::ShaderModel;
+
 /// A version of HLSL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -97,6 +99,24 @@ impl HlslOptions {
     /// Whether a pixel shader's `SV_Position.w` is Direct3D's, the reciprocal of Vulkan's. Off by default.
     pub fn dx_position_w(mut self, on: bool) -> Self {
         self.0.has_dx_position_w = on;
+        self
+    }
+
+    /// Whether `SV_InstanceID` is Direct3D's, which starts at zero whatever the draw's first instance is. Off by default.
+    pub fn dx_instance_id(mut self, on: bool) -> Self {
+        self.0.has_dx_instance_id = on;
+        self
+    }
+
+    /// Whether `discard` leaves a pixel running as a helper, as in Direct3D, even before SPIR-V 1.6. Off by default.
+    pub fn discard_demotes(mut self, on: bool) -> Self {
+        self.0.discard_demotes = on;
+        self
+    }
+
+    /// The shader model that the predefined macros tell of. It limits nothing. By default, 6.8.
+    pub fn shader_model(mut self, model: ShaderModel) -> Self {
+        self.0.model = Some((model as u8 / 10, model as u8 % 10));
         self
     }
 

@@ -74,6 +74,24 @@ pub fn check(source: &Source<'_>) -> Result<Vec<Diagnostic>, Error> {
     module::check(source)
 }
 
+/// Only preprocesses GLSL or HLSL, with the macros that [`compile`] would predefine for the target. The output is text
+/// with no comments or includes, whose `#line` directives keep every token at its source's line.
+///
+/// ```
+/// # use shadewright::{Source, Target};
+/// let source = Source::new("a.comp", "#version 450\nshared float sums[WIDTH];").define("WIDTH", "64");
+/// let output = shadewright::preprocess(&source, &Target::spirv())?;
+/// assert_eq!(output.text(), Some("#version 450\nshared float sums[64];\n"));
+/// # Ok::<(), shadewright::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// If a directive is in error, or the language has no preprocessor.
+pub fn preprocess(source: &Source<'_>, target: &Target) -> Result<Output, Error> {
+    module::preprocess(source, target)
+}
+
 /// Runs the examples of the README and the manual as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]

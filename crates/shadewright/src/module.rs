@@ -145,6 +145,14 @@ pub(crate) fn compile(source: &Source<'_>, target: &Target) -> Result<Output, Er
     Ok(Output { code: code.expect(FAILURE_IS_REPORTED), warnings, dependencies: source.dependencies(&ir) })
 }
 
+pub(crate) fn preprocess(source: &Source<'_>, target: &Target) -> Result<Output, Error> {
+    let (mut ir, mut diagnostics) = (ir::Module::default(), Diagnostics::default());
+    let text = source
+        .as_input(Purpose::Compile(&target.inner()), |input| driver::preprocess(input, &mut ir, &mut diagnostics));
+    let warnings = settle(diagnostics, &ir, source.path, source.warnings_as_errors)?;
+    Ok(Output { code: driver::Code::Text(text), warnings, dependencies: source.dependencies(&ir) })
+}
+
 pub(crate) fn check(source: &Source<'_>) -> Result<Vec<Diagnostic>, Error> {
     let mut diagnostics = Diagnostics::default();
     let ir = source.read(Purpose::Check, &mut diagnostics);

@@ -7,7 +7,7 @@ use shadewright_driver as driver;
 use shadewright_ir as ir;
 
 use crate::files::Adapter;
-use crate::{Files, HlslOptions, Language, Stage};
+use crate::{Files, GlslVersion, HlslOptions, Language, Stage};
 
 /// The rules that GLSL is read under.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,6 +45,8 @@ pub struct Source<'a> {
     entry: Option<String>,
     api: Option<Api>,
     prefers_opengl: bool,
+    glsl_version: Option<GlslVersion>,
+    preamble: String,
     hlsl: HlslOptions,
     defines: Vec<(String, String)>,
     overrides: Vec<(String, String)>,
@@ -73,6 +75,8 @@ impl<'a> Source<'a> {
             entry,
             api,
             prefers_opengl,
+            glsl_version: None,
+            preamble: String::new(),
             hlsl: HlslOptions::new(),
             defines,
             overrides: Vec::new(),
@@ -110,6 +114,18 @@ impl<'a> Source<'a> {
     /// case for a target that is OpenGL, or that is GLSL with no environment.
     pub fn prefer_opengl(mut self, on: bool) -> Self {
         self.prefers_opengl = on;
+        self
+    }
+
+    /// The version that GLSL is read as, in the core profile. By default, what its `#version` says.
+    pub fn glsl_version(mut self, version: GlslVersion) -> Self {
+        self.glsl_version = Some(version);
+        self
+    }
+
+    /// Adds lines to read as if they followed the `#version` of GLSL. Other languages ignore them.
+    pub fn glsl_preamble(mut self, lines: &str) -> Self {
+        self.preamble.extend([lines, "\n"]);
         self
     }
 
@@ -158,14 +174,15 @@ impl<'a> Source<'a> {
     /// Reads as [`check`](crate::check) does, and fills the index. It is for the language server, and no part of the API.
     #[doc(hidden)]
     pub fn read_for_editor(&self, diagnostics: &mut Diagnostics, index: &mut Index) -> ir::Module {
-        self.read_into(Purpose::Check, diagnostics, Some(index))
+        self.as_input(Purpose::Check, |input| driver::read(input, diagnostics, Some(index)))
     }
 
     pub(crate) fn read(&self, purpose: Purpose<'_>, diagnostics: &mut Diagnostics) -> ir::Module {
-        self.read_into(purpose, diagnostics, None)
+        self.as_input(purpose, |input| driver::read(input, diagnostics, None))
     }
 
-    fn read_into(&self, purpose: Purpose<'_>, diagnostics: &mut Diagnostics, index: Option<&mut Index>) -> ir::Module {
+    /// Lends the source to `step`, in the driver's terms.
+    pub(crate) fn as_input<T>(&self, purpose: Purpose<'_>, step: impl FnOnce(&driver::Input<'_>) -> T) -> T {
         let input = driver::Input {
             path: self.path,
             bytes: self.bytes,
@@ -180,6 +197,8 @@ impl<'a> Source<'a> {
             prefers_opengl: self.prefers_opengl
                 || matches!(purpose, Purpose::Compile(target) if target.prefers_opengl()),
             is_unlinked: matches!(purpose, Purpose::Check),
+            glsl_version: self.glsl_version.map(|version| version as u32),
+            preamble: &self.preamble,
             hlsl: &self.hlsl.0,
             spirv_version: if let Purpose::Compile(target) = purpose { target.spirv_version } else { (1, 5) },
             defines: &self.defines,
@@ -187,7 +206,7 @@ impl<'a> Source<'a> {
             include_folders: &self.include_folders,
             files: &Adapter(self.files),
         };
-        driver::read(&input, diagnostics, index)
+        step(&input)
     }
 
     /// The files that reading `module` took, each once.

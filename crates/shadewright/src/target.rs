@@ -158,7 +158,9 @@ pub enum DebugInfo {
     /// The names of variables, types and functions.
     #[default]
     Names,
-    /// The names, the source files, and where everything stood in them. Only for SPIR-V and the text IR.
+    /// The names, the source files and the lines, for which Vulkan needs no extension. Only for SPIR-V and the text IR.
+    Lines,
+    /// Those, and the columns, scopes, types and variables.
     Full,
 }
 
@@ -367,6 +369,7 @@ impl Target {
             debug_info: match self.debug_info {
                 DebugInfo::None => driver::DebugInfo::None,
                 DebugInfo::Names => driver::DebugInfo::Names,
+                DebugInfo::Lines => driver::DebugInfo::Lines,
                 DebugInfo::Full => driver::DebugInfo::Full,
             },
             path_map: self.path_map.clone(),

@@ -42,6 +42,8 @@ pub struct Options {
     pub names: bool,
     /// Whether to write the sources, and where in them everything stood.
     pub debug_info: bool,
+    /// Whether that is only what the core instructions can say, as it always is for OpenGL.
+    pub lines_only: bool,
     /// Whether to write the globals and specialization constants that nothing uses.
     pub keep_unused: bool,
     /// Whether to keep local variables in values, with phis where they merge.

@@ -20,6 +20,7 @@ fn options(minor: u8) -> Options {
         debug_info: false,
         keep_unused: false,
         makes_phis: false,
+        lines_only: false,
         is_for_opengl: false,
     }
 }

@@ -13,7 +13,7 @@ pub(super) struct Ir(PrintOptions);
 
 impl Ir {
     pub(super) fn new(target: &Target) -> Self {
-        Self(PrintOptions { locations: target.debug_info == DebugInfo::Full })
+        Self(PrintOptions { locations: target.debug_info >= DebugInfo::Lines })
     }
 }
 

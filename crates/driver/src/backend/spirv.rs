@@ -16,7 +16,8 @@ impl SpirV {
         Self(spirv::Options {
             version: spirv::Version(target.spirv_version.0, target.spirv_version.1),
             names: target.debug_info != DebugInfo::None,
-            debug_info: target.debug_info == DebugInfo::Full,
+            debug_info: target.debug_info >= DebugInfo::Lines,
+            lines_only: target.debug_info == DebugInfo::Lines,
             keep_unused: target.keeps_unused(module),
             makes_phis: target.optimize,
             is_for_opengl: target.api == Some(Api::OpenGl),

@@ -77,6 +77,8 @@ impl Preprocessor<'_> {
         let reason = match text {
             "defined" => Some("it is an operator of the preprocessor"),
             "__LINE__" | "__FILE__" => Some("the preprocessor gives it its value"),
+            // The caller may define those of an implementation.
+            _ if self.file.is_command_line() && !text.starts_with("__") => None,
             _ => self.dialect.reserved_macro(text),
         };
         if let Some(reason) = reason {

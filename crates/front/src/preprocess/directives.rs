@@ -54,7 +54,11 @@ impl Preprocessor<'_> {
             }
             "warning" => {
                 let Diagnostic { span, message, .. } = self.user_message(span, "#warning")?;
-                self.diagnostics.push(Diagnostic::warning(span, message));
+                self.diagnostics.push(Diagnostic::warning(span, message).named("#warnings"));
+            }
+            "version" if starts_file && self.outer_files.is_empty() && !self.dialect.preamble().is_empty() => {
+                self.run_line(|this, line| this.other_directive(hash, name, line))?;
+                self.open_preamble()?;
             }
             _ => self.run_line(|this, line| this.other_directive(hash, name, line))?,
         }
@@ -96,7 +100,8 @@ impl Preprocessor<'_> {
             let span = first.span.to(rest[rest.len() - 2].span);
             let report = match self.dialect.is_strict() {
                 true => Diagnostic::error(span, format!("extra tokens after `#{directive}`")),
-                false => Diagnostic::warning(span, format!("extra tokens after `#{directive}` are ignored")),
+                false => Diagnostic::warning(span, format!("extra tokens after `#{directive}` are ignored"))
+                    .named("extra-tokens"),
             };
             self.diagnostics.push(report.help("make them a comment with `//`"));
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use shadewright_base::index::Include;
-use shadewright_base::{Diagnostic, FileId, Sources, Span, Symbol, limits};
+use shadewright_base::{Diagnostic, Diagnostics, FileId, Sources, Span, Symbol, limits};
 
 use super::headers::{self, HeaderId, Headers};
 use super::lexer::Lexer;
@@ -13,7 +13,7 @@ use crate::{Token, TokenKind};
 pub(super) struct OpenFile {
     pub(super) id: FileId,
     pub(super) lexer: Lexer,
-    /// None for the command line.
+    /// None for the command line and the preamble.
     header: Option<HeaderId>,
     /// How many `#if` groups were open when it was included.
     pub(super) outer_groups: usize,
@@ -58,6 +58,17 @@ impl Preprocessor<'_> {
             text.push('\n');
         }
         self.open("<command line>".into(), text.into(), None, Span::NONE)
+    }
+
+    pub(super) fn open_preamble(&mut self) -> Step {
+        self.open("<preamble>".into(), format!("{}\n", self.dialect.preamble()).into(), None, Span::NONE)
+    }
+
+    /// Looks at the main file, before any of it has been read.
+    pub(super) fn starts_with_version(&mut self) -> bool {
+        let (mut lexer, mut unsaid) = (Lexer::new(&self.sources.files[self.file.id]), Diagnostics::default());
+        let mut next_is = |text| lexer.next(self.names, &mut unsaid).is_ok_and(|token| token.text(self.names) == text);
+        next_is("#") && next_is("version")
     }
 
     fn open(&mut self, path: String, text: Arc<str>, header: Option<HeaderId>, included_at: Span) -> Step {

@@ -16,6 +16,7 @@ mod macros;
 mod scan;
 mod stray;
 mod substitution;
+mod text;
 mod trivia;
 
 use shadewright_base::{Diagnostic, Diagnostics, Files, Index, Interner, Sources, Span, Symbol, limits};
@@ -25,6 +26,7 @@ use self::expansion::Stacks;
 use self::headers::Headers;
 use self::includes::OpenFile;
 use self::macros::Macros;
+pub use self::text::preprocess_to_text;
 use crate::{Token, TokenKind};
 
 pub struct Input<'a> {
@@ -79,6 +81,11 @@ pub trait Dialect {
     /// Whether an undefined name in `#if`, and extra tokens after a directive, are errors, as they are in ESSL.
     fn is_strict(&self) -> bool {
         false
+    }
+
+    /// Text to read as if it followed the `#version` or, if there is none, came first.
+    fn preamble(&self) -> &str {
+        ""
     }
 }
 
@@ -187,6 +194,9 @@ pub fn preprocess(input: &Input<'_>, dialect: &mut dyn Dialect, context: Context
 
 impl Preprocessor<'_> {
     fn run(&mut self) -> Step {
+        if !self.dialect.preamble().is_empty() && !self.starts_with_version() {
+            self.open_preamble()?;
+        }
         self.open_command_line()?;
         loop {
             let token = match self.next_pending() {

@@ -30,6 +30,7 @@ impl Aim {
             Rem if scalar.is_float() => lacks(Trunc),
             Select => operand.is_vector() && !self.has_function(Action::Pick, ty),
             Expect => self.is_foreign,
+            IntegerDot | IntegerDotAdd => !self.dialect.is_vulkan() || lacks(op),
             // Their recipes need operators that the oldest versions lack, and the function's name says more.
             AddCarry | SubBorrow | MulExtended | Frexp | Ldexp => {
                 self.dialect.has(Feature::IntegerOperators) && lacks(op)

@@ -35,7 +35,8 @@ pub(super) struct Directives<'a> {
 
 impl<'a> Directives<'a> {
     pub(super) fn new(options: &Options<'a>) -> Self {
-        let (version, api) = (Version { number: 110, is_es: false }, options.api.unwrap_or(Api::OpenGl));
+        let version = options.version.unwrap_or(Version { number: 110, is_es: false });
+        let api = options.api_for(version, false);
         let settings = Settings {
             dialect: Dialect::new(version, false, api, Stage::Vertex),
             extensions: Vec::new(),
@@ -108,9 +109,9 @@ impl<'a> Directives<'a> {
             }
         }
         self.is_unreadable = false;
-        self.is_compatibility = words.get(1) == Some(&"compatibility");
-        let is_opengl = self.options.prefers_opengl || self.is_compatibility || !version.suits_vulkan();
-        let api = self.options.api.unwrap_or(if is_opengl { Api::OpenGl } else { Api::Vulkan });
+        self.is_compatibility = words.get(1) == Some(&"compatibility") && self.options.version.is_none();
+        let version = self.options.version.unwrap_or(version);
+        let api = self.options.api_for(version, self.is_compatibility);
         self.settings.dialect = Dialect::new(version, self.is_compatibility, api, Stage::Vertex);
         self.settings.start = directive.span;
         if !directive.is_first {
@@ -139,6 +140,7 @@ impl<'a> Directives<'a> {
                 let (message, is_required) = (format!("extension not supported: {name}"), behavior == "require");
                 let report =
                     if is_required { Diagnostic::error(span, message) } else { Diagnostic::warning(span, message) };
+                let report = report.named("unsupported-extension");
                 self.is_unreadable |= is_required;
                 return Err(known
                     .into_iter()
@@ -193,6 +195,10 @@ impl preprocess::Dialect for Directives<'_> {
             "GL_FRAGMENT_PRECISION_HIGH" => is_es || number >= 130,
             "GL_core_profile" => !is_es && number >= 150,
             "GL_compatibility_profile" => self.is_compatibility,
+            _ if name.contains("_SHADER") => {
+                let stage = self.options.stage.or(self.stage).or(self.options.default_stage);
+                dialect.is_vulkan() && stage.is_some_and(|stage| stage_macro(stage) == name)
+            }
             _ => name.starts_with("GL_") && find_extension(name).is_some_and(|(gate, _)| dialect.opens(gate)),
         };
         is_defined.then_some(1)
@@ -203,6 +209,10 @@ impl preprocess::Dialect for Directives<'_> {
             "__VERSION__" => Some("it is predefined"),
             _ => name.starts_with("GL_").then_some("names that start with `GL_` are reserved"),
         }
+    }
+
+    fn preamble(&self) -> &str {
+        self.options.preamble
     }
 
     fn is_strict(&self) -> bool {
@@ -230,6 +240,26 @@ fn stage_feature(stage: Stage) -> Option<Feature> {
         Stage::Task | Stage::Mesh => Feature::MeshStages,
         _ => Feature::RayStages,
     })
+}
+
+/// These come with `GL_EXT_spirv_intrinsics`, whether it is on or not.
+fn stage_macro(stage: Stage) -> &'static str {
+    match stage {
+        Stage::Vertex => "GL_VERTEX_SHADER",
+        Stage::TessControl => "GL_TESSELLATION_CONTROL_SHADER",
+        Stage::TessEvaluation => "GL_TESSELLATION_EVALUATION_SHADER",
+        Stage::Geometry => "GL_GEOMETRY_SHADER",
+        Stage::Fragment => "GL_FRAGMENT_SHADER",
+        Stage::Compute => "GL_COMPUTE_SHADER",
+        Stage::Task => "GL_TASK_SHADER_EXT",
+        Stage::Mesh => "GL_MESH_SHADER_EXT",
+        Stage::RayGeneration => "GL_RAY_GENERATION_SHADER_EXT",
+        Stage::Intersection => "GL_INTERSECTION_SHADER_EXT",
+        Stage::AnyHit => "GL_ANY_HIT_SHADER_EXT",
+        Stage::ClosestHit => "GL_CLOSEST_HIT_SHADER_EXT",
+        Stage::Miss => "GL_MISS_SHADER_EXT",
+        Stage::Callable => "GL_CALLABLE_SHADER_EXT",
+    }
 }
 
 fn pragma_stage(name: &str) -> Option<Stage> {

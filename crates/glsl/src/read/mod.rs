@@ -8,11 +8,11 @@ mod vocabulary;
 mod words;
 
 use shadewright_base::{Diagnostics, Index};
-use shadewright_front::preprocess::{Context, Input, preprocess};
+use shadewright_front::preprocess::{self, Context, Input};
 use shadewright_front::syntax::close_braces;
 use shadewright_ir::{Module, Stage};
 
-use crate::Api;
+use crate::{Api, Version};
 use directives::Directives;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,6 +29,30 @@ pub struct Options<'a> {
     /// Whether the shader is only checked. OpenGL then leaves a missing `main`, function body or stage layout to the
     /// linker, and the module need not be sound.
     pub is_unlinked: bool,
+    /// Overrides `#version`.
+    pub version: Option<Version>,
+    /// Text to read as if it followed the `#version`.
+    pub preamble: &'a str,
+}
+
+impl Options<'_> {
+    /// The rules to try first.
+    fn api_for(&self, version: Version, is_compatibility: bool) -> Api {
+        let is_opengl = self.prefers_opengl || is_compatibility || !version.suits_vulkan();
+        self.api.unwrap_or(if is_opengl { Api::OpenGl } else { Api::Vulkan })
+    }
+}
+
+/// Only preprocesses. The module gets the sources and names.
+pub fn preprocess(
+    input: &Input<'_>,
+    options: &Options<'_>,
+    module: &mut Module,
+    diagnostics: &mut Diagnostics,
+) -> String {
+    let context = Context { names: &mut module.names, sources: &mut module.sources, diagnostics, index: None };
+    let naming = "#extension GL_GOOGLE_cpp_style_line_directive : enable";
+    preprocess::preprocess_to_text(input, &mut Directives::new(options), naming, context)
 }
 
 /// Reads a shader into an empty module, which is sound only if no error is reported.
@@ -73,7 +97,7 @@ fn read_once(
     let mut directives = Directives::new(options);
     let context =
         Context { names: &mut module.names, sources: &mut module.sources, diagnostics, index: index.as_deref_mut() };
-    let mut output = preprocess(input, &mut directives, context);
+    let mut output = preprocess::preprocess(input, &mut directives, context);
     if diagnostics.is_forgiving() {
         close_braces(&mut output.tokens, &module.sources, &module.names);
     }

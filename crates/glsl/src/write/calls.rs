@@ -186,6 +186,7 @@ impl Writer<'_> {
             _ if (Op::AtomicLoad..=Op::AtomicCompareExchange).contains(&op) => return self.atomic(id),
             Op::ControlBarrier | Op::MemoryBarrier => return self.barrier(id),
             Op::DebugPrintf => return self.debug_printf(id),
+            Op::Verbatim => return self.error("a call of a `spirv_instruction` can be written only as SPIR-V"),
             Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset => {
                 action = Action::Interpolate(op)
             }

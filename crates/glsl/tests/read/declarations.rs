@@ -210,3 +210,21 @@ fn storing_narrow_numbers_needs_no_capability_to_compute_with_them() {
     let capabilities: Vec<_> = code.lines().filter_map(|line| line.strip_prefix("OpCapability ")).collect();
     expect!["Shader StorageBuffer8BitAccess StorageBuffer16BitAccess"].assert_eq(&capabilities.join(" "));
 }
+
+#[test]
+fn an_array_may_be_empty_until_it_is_specialized() {
+    let text = "layout(constant_id = 0) const uint n = 2; const uint quarter = n / 4;
+shared float a[quarter], b[quarter];
+void f(float x[quarter]) {}
+void main() { a[gl_LocalInvocationIndex] = 1.0; f(b); }";
+    assert_eq!(crate::diagnostics_of("comp", text)[0].message, "this size is 0 unless the host specializes it");
+    assert!(crate::spirv("comp", text).is_none_or(|code| code.matches("OpSpecConstantOp %uint Select").count() == 1));
+}
+
+#[test]
+fn updating_a_writeonly_buffer_takes_its_promise_away() {
+    let text =
+        "writeonly buffer A { float a; }; buffer B { writeonly uint b[]; };\nvoid main() { a *= 2.0; b[0] |= 1; }";
+    assert_eq!(crate::diagnostics_of("comp", text).len(), 2);
+    assert!(crate::spirv("comp", text).is_none_or(|code| !code.contains("NonReadable")));
+}

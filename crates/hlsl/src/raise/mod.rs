@@ -105,7 +105,7 @@ fn lacks(it: &Operation, model: ShaderModel) -> bool {
     match it.op {
         Mod | AddCarry | SubBorrow | MulExtended | ExtractBits | InsertBits | Inverse | OuterProduct => true,
         Modf | Frexp | Ldexp | Asinh | Acosh | Atanh | FaceForward | FwidthFine | FwidthCoarse | Expect => true,
-        PackSnorm4x8 | PackUnorm4x8 | PackSnorm2x16 | PackUnorm2x16 => true,
+        IntegerDot | IntegerDotAdd | PackSnorm4x8 | PackUnorm4x8 | PackSnorm2x16 | PackUnorm2x16 => true,
         UnpackSnorm4x8 | UnpackUnorm4x8 | UnpackSnorm2x16 | UnpackUnorm2x16 => true,
         PackHalf2x16 | UnpackHalf2x16 | ReverseBits | CountBits | FindLsb | FindMsb => model < ShaderModel(5, 0),
         Length | Distance | Normalize | Reflect | Refract => it.operand.is_scalar() || is_of_doubles,

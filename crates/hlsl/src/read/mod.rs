@@ -8,7 +8,7 @@ mod vocabulary;
 mod words;
 
 use shadewright_base::{Diagnostics, Index};
-use shadewright_front::preprocess::{Context, Input, preprocess};
+use shadewright_front::preprocess::{self, Context, Input};
 use shadewright_front::syntax::close_braces;
 use shadewright_ir::{Module, Stage};
 
@@ -29,6 +29,17 @@ pub struct Options<'a> {
     pub is_unlinked: bool,
 }
 
+/// Only preprocesses. The module gets the sources and names.
+pub fn preprocess(
+    input: &Input<'_>,
+    options: &Options<'_>,
+    module: &mut Module,
+    diagnostics: &mut Diagnostics,
+) -> String {
+    let context = Context { names: &mut module.names, sources: &mut module.sources, diagnostics, index: None };
+    preprocess::preprocess_to_text(input, &mut Directives::new(options), "", context)
+}
+
 /// Reads a shader into an empty module, which is sound only if no error is reported.
 pub fn read(
     input: &Input<'_>,
@@ -40,7 +51,7 @@ pub fn read(
     let mut directives = Directives::new(options);
     let context =
         Context { names: &mut module.names, sources: &mut module.sources, diagnostics, index: index.as_deref_mut() };
-    let mut output = preprocess(input, &mut directives, context);
+    let mut output = preprocess::preprocess(input, &mut directives, context);
     if !output.is_complete {
         return;
     }

@@ -104,6 +104,7 @@ impl Writer<'_> {
             (op, _) if (RayQueryProceed..=RayQueryGet).contains(&op) => self.ray_operation(id),
             (Deref, &[reference]) => self.base_type(self.module.type_of(reference)),
             (DebugPrintf, _) => self.error("Direct3D has no way to print from a shader"),
+            (Verbatim, _) => self.error("a call of a `spirv_instruction` can be written only as SPIR-V"),
             (ReadClock, _) => self.error("HLSL has no clock"),
             (SceneAt, _) => self.error("HLSL cannot reach an acceleration structure by its address"),
             (op, _) => self.error(format!("HLSL has nothing like `{}`", op.name())),

@@ -140,3 +140,21 @@ fn a_uniform_parameter_is_a_global() {
         &["%_Globals 0 Offset 0", "%t Binding 1"],
     );
 }
+
+#[test]
+fn a_built_in_can_be_named_by_its_number() {
+    let corners = r#"[[vk::ext_extension("SPV_KHR_ray_tracing_position_fetch")]] [[vk::ext_capability(5336)]]
+        [[vk::ext_builtin_input(5335)]] const static float3 corners[3];
+        struct Ray { float3 at; }; struct Hit { float2 uv; };
+        [shader("closesthit")] void hit(inout Ray ray, Hit hit) { ray.at = corners[uint(hit.uv.x)]; }"#;
+    has(corners, &["%corners BuiltIn HitTriangleVertexPositionsKHR", "OpCapability RayTracingPositionFetchKHR"]);
+    let groups = "[[vk::ext_builtin_input(24)]] static const uint3 groups; RWBuffer<uint> b;\n";
+    has(&format!("{groups}[numthreads(1, 1, 1)] void main() {{ b[0] = groups.y; }}"), &["BuiltIn NumWorkgroups"]);
+    for (text, message) in [
+        (&*format!("{groups}float main() : SV_Target {{ return groups.x; }}"), "cannot be done in pixel shaders"),
+        (&groups.replace("uint3", "uint"), "must be a `static const uint3`"),
+        (&groups.replace("24", "9999"), "the built-in 9999 is not supported"),
+    ] {
+        assert!(crate::diagnostics_of(text).iter().any(|error| error.message.contains(message)), "{message}");
+    }
+}

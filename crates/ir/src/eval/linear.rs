@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{Evaluator, Fault, Lanes, float};
-use crate::{Const, Op, Type};
+use crate::{Const, Number, Op, Scalar, Type};
 
 /// Column after column.
 type Floats = SmallVec<[f64; 16]>;
@@ -14,6 +14,24 @@ impl Evaluator<'_> {
         let columns = ty.columns() as usize;
         let transposed: Lanes = (0..columns).flat_map(|row| lanes.iter().copied().skip(row).step_by(columns)).collect();
         self.assemble(ty, &transposed)
+    }
+
+    pub(super) fn integer_dot(&mut self, ty: Type, factors: [Const; 2], addend: Option<Const>) -> Option<Const> {
+        let [a, b] = factors.map(|factor| match *self.lanes(factor)? {
+            [packed] => {
+                let byte = Scalar::U8.to_integer(packed.scalar.is_signed());
+                Some((0..4).map(|at| Number::from_bits(byte, packed.bits >> (8 * at))).collect())
+            }
+            ref lanes => Some(Lanes::from(lanes)),
+        });
+        let products = a?.into_iter().zip(b?).map(|(a, b)| a.integer().wrapping_mul(b.integer()));
+        let scalar = ty.component()?;
+        let mut sum = Number::from_bits(scalar, products.fold(0, i128::wrapping_add) as u64).integer();
+        if let Some(addend) = addend {
+            let least = if scalar.is_signed() { -1 << (scalar.bits() - 1) } else { 0 };
+            sum = (sum + self.constants.as_number(addend)?.integer()).clamp(least, least + (1 << scalar.bits()) - 1);
+        }
+        Some(self.constants.number(Number::from_bits(scalar, sum as u64)))
     }
 
     pub(super) fn linear_algebra(&mut self, op: Op, ty: Type, operands: &[Const]) -> Option<Const> {

@@ -104,6 +104,7 @@ impl Evaluator<'_> {
             }
             (AddCarry | SubBorrow | MulExtended, _) => self.pair(ty, operands, |lanes| integer::pair(op, lanes)),
             (Modf | Frexp, [_]) => self.pair(ty, operands, |lanes| Some(float::pair(op, lanes[0]))),
+            (IntegerDot | IntegerDotAdd, [a, b, rest @ ..]) => self.integer_dot(ty, [*a, *b], rest.first().copied()),
             (Transpose, &[matrix]) => self.transpose(ty, matrix),
             (MatrixProduct | OuterProduct | Determinant | Inverse, _)
             | (Dot | Cross | Length | Distance | Normalize | FaceForward | Reflect | Refract, _) => {

@@ -259,6 +259,11 @@ operations! {
     Sqrt "sqrt" Pure = (FLOATS: T => T);
     InverseSqrt "inverse_sqrt" Pure = (FLOATS: T => T);
     Dot "dot" Pure = (FLOAT_VECTOR: T, T => Lane);
+    /// Of two vectors of integers that differ at most in their signs, or of the four bytes of two 32-bit scalars. The
+    /// result has at least 32 bits, and is signed if either is.
+    IntegerDot "integer_dot" Pure = special;
+    /// The same, added with saturation to a third operand.
+    IntegerDotAdd "integer_dot_add" Pure = special;
     /// Of three components.
     Cross "cross" Pure = (FLOAT_VECTOR: T, T => T);
     Length "length" Pure = (FLOATS: T => Lane);
@@ -409,4 +414,7 @@ operations! {
     Assume "assume" Writes = (PLAIN: BOOL => VOID);
     /// Its first operand, which is likely to equal the second.
     Expect "expect" Reads = (BITS: T, T => T);
+    /// An instruction of SPIR-V, which the immediate [describes](crate::Verbatim). Its operands, and its result if it has
+    /// one, are numeric.
+    Verbatim "verbatim" Writes [Text] = special;
 }

@@ -38,6 +38,11 @@ pub(super) fn recipe(it: &Operation) -> Option<Recipe> {
             e.select(is_zero, -1, count)
         }),
         FindMsb => Function(&["value"], find_msb),
+        IntegerDot => Function(&["x", "y"], integer_dot),
+        IntegerDotAdd => Function(&["x", "y", "addend"], |e, it, x| {
+            let product = e.emit(IntegerDot, it.ty, &x[..2]);
+            saturating_sum(e, product, x[2])
+        }),
         _ => return None,
     })
 }
@@ -49,6 +54,42 @@ fn width(e: &Expander<'_, '_>, value: Value) -> i64 {
 fn one_if_less(e: &mut Expander<'_, '_>, left: Value, right: Value) -> Value {
     let is_less = e.binary(Op::Less, left, right);
     e.convert(is_less, scalar_of(e.type_of(left)))
+}
+
+fn integer_dot(e: &mut Expander<'_, '_>, it: Operation, factors: &[Value]) -> Value {
+    let [x, y] = [factors[0], factors[1]].map(|mut factor| {
+        let ty = e.type_of(factor);
+        if ty.is_scalar() {
+            let packed = factor;
+            factor = e.construct(ty.with_size(4), |e, at| {
+                e.chain(packed, &[(Op::ShiftLeft, i64::from(24 - 8 * at)), (Op::ShiftRight, 24)])
+            });
+        }
+        // Widening goes by the factor's own sign.
+        let wide = e.convert(factor, scalar_of(it.ty).to_integer(scalar_of(ty).is_signed()));
+        e.convert(wide, scalar_of(it.ty))
+    });
+    let products = e.binary(Op::Mul, x, y);
+    e.named("products", products);
+    let terms: Vec<Value> = (0..e.type_of(products).rows()).map(|at| e.part(products, at)).collect();
+    e.join(Op::Add, &terms)
+}
+
+fn saturating_sum(e: &mut Expander<'_, '_>, x: Value, y: Value) -> Value {
+    let scalar = scalar_of(e.type_of(x));
+    if scalar.is_unsigned() {
+        let room = e.unary(Op::BitNot, x);
+        let step = e.binary(Op::Min, y, room);
+        return e.binary(Op::Add, x, step);
+    }
+    // The room on each side is worked out so that nothing overflows.
+    let greatest = i64::MAX >> (64 - scalar.bits());
+    let [low, high] = [(Op::Min, -greatest - 1), (Op::Max, greatest)].map(|(op, bound)| {
+        let towards = e.binary(op, x, 0);
+        e.reversed(Op::Sub, bound, towards)
+    });
+    let step = e.chain(y, &[(Op::Max, low), (Op::Min, high)]);
+    e.binary(Op::Add, x, step)
 }
 
 fn floored_remainder(e: &mut Expander<'_, '_>, dividend: Value, divisor: Value) -> Value {

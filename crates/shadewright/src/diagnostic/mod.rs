@@ -32,6 +32,9 @@ pub struct Diagnostic {
     pub severity: Severity,
     /// One lower-case sentence, with no full stop.
     pub message: String,
+    /// A name that stays when the message is reworded. Only these have one: `#warnings`, `conversion` (HLSL's implicit
+    /// truncation), `effects-syntax`, `extra-tokens`, `no-entry-point` (in GLSL) and `unsupported-extension`.
+    pub name: Option<&'static str>,
     /// The path of the shader that was being compiled.
     pub input: Option<String>,
     /// Where the mistake is or, if a macro made it, the outermost call. One in the options has no place.
@@ -118,8 +121,19 @@ pub enum FrameKind {
 impl Diagnostic {
     /// An error with no place, so that a tool can show its own in the same style.
     pub fn error(message: impl Into<String>) -> Self {
-        let (input, location, labels, notes, help, fix, chain) = Default::default();
-        Self { severity: Severity::Error, message: message.into(), input, location, labels, notes, help, fix, chain }
+        let (name, input, location, labels, notes, help, fix, chain) = Default::default();
+        Self {
+            severity: Severity::Error,
+            message: message.into(),
+            name,
+            input,
+            location,
+            labels,
+            notes,
+            help,
+            fix,
+            chain,
+        }
     }
 
     /// An error at a range of bytes in a text, so that a tool can report on its own files in the same style.

@@ -37,7 +37,7 @@ fn reading_order(sources: &Sources, mut span: Span) -> Vec<u32> {
 }
 
 fn resolve_one(diagnostic: base::Diagnostic, sources: &Sources, names: &Interner) -> Diagnostic {
-    let base::Diagnostic { severity, message, span, labels, notes, mut help, fix } = diagnostic;
+    let base::Diagnostic { severity, message, name, span, labels, notes, mut help, fix } = diagnostic;
     let seen = |span| sources.expanded(span).map(|range| locate(sources, range));
     let label = |base::Label { span, message }| label(sources, span, message);
     let fix = fix.and_then(|base::Fix { message, span, replacement }| match seen(span) {
@@ -54,6 +54,7 @@ fn resolve_one(diagnostic: base::Diagnostic, sources: &Sources, names: &Interner
             base::Severity::Error => Severity::Error,
         },
         message,
+        name,
         input: None,
         location: seen(span),
         labels: labels.into_iter().filter_map(label).collect(),

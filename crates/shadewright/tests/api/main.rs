@@ -8,6 +8,7 @@ mod host_structs;
 mod linking;
 mod optimizing;
 mod reflecting;
+mod preprocessing;
 
 use shadewright::{Module, Output, Source};
 

@@ -3,6 +3,7 @@
 mod builtins;
 mod control_flow;
 mod evaluation;
+mod extended;
 mod from_opengl;
 mod from_spirv;
 mod layout;

@@ -36,6 +36,7 @@ impl Writer<'_> {
             Op::MatrixProduct => Spv::MatrixTimesMatrix,
             Op::OuterProduct => Spv::OuterProduct,
             Op::Transpose => Spv::Transpose,
+            Op::IntegerDot | Op::IntegerDotAdd => return self.integer_dot(inst, operands),
             op if let Some(opcode) = lane_opcode(op, scalar_of(first)).filter(|_| !ty.is_matrix()) => opcode,
             op if (Op::Radians..=Op::Log2).contains(&op) && scalar_of(ty) == Scalar::F64 => {
                 return self.refuse(format!("SPIR-V has no `{}` for 64-bit floats", op.name()));

@@ -14,23 +14,37 @@ pub(super) const NEVER: u8 = u8::MAX;
 /// All are listed in order of first use, and are few.
 #[derive(Default)]
 pub(super) struct Features {
-    capabilities: SmallVec<[Capability; 16]>,
-    pub(super) extensions: SmallVec<[&'static str; 8]>,
-    imports: SmallVec<[(&'static str, Word); 2]>,
+    /// As numbers, since a shader may name one that the compiler does not know.
+    capabilities: SmallVec<[Word; 16]>,
+    pub(super) extensions: Vec<String>,
+    imports: SmallVec<[(String, Word); 2]>,
 }
 
 impl Features {
     pub(super) fn has(&self, capability: Capability) -> bool {
-        self.capabilities.contains(&capability)
+        self.capabilities.contains(&(capability as Word))
+    }
+
+    pub(super) fn add_capability(&mut self, number: Word) {
+        if !self.capabilities.contains(&number) {
+            self.capabilities.push(number);
+        }
+    }
+
+    pub(super) fn add_extension(&mut self, name: &str) {
+        if !self.extensions.iter().any(|known| known == name) {
+            self.extensions.push(name.into());
+        }
     }
 
     pub(super) fn capability_names(&self) -> Vec<String> {
-        self.capabilities.iter().map(|capability| format!("{capability:?}")).collect()
+        let name = |&number: &Word| Capability::from_u32(number).map_or(number.to_string(), |it| format!("{it:?}"));
+        self.capabilities.iter().map(name).collect()
     }
 
     pub(super) fn write(&self, section: &mut Section) {
         for &capability in &self.capabilities {
-            section.push(Spv::Capability, &[capability as Word]);
+            section.push(Spv::Capability, &[capability]);
         }
         for extension in &self.extensions {
             section.push_text(Spv::Extension, &[], extension, &[]);
@@ -43,7 +57,7 @@ impl Writer<'_> {
         if self.features.has(capability) {
             return;
         }
-        self.features.capabilities.push(capability);
+        self.features.capabilities.push(capability as Word);
         if let Some((extension, core_since)) = extension_of(capability) {
             self.require_extension(extension, core_since);
         }
@@ -53,8 +67,8 @@ impl Writer<'_> {
     }
 
     pub(super) fn require_extension(&mut self, extension: &'static str, core_since: u8) {
-        if !self.is_at_least(core_since) && !self.features.extensions.contains(&extension) {
-            self.features.extensions.push(extension);
+        if !self.is_at_least(core_since) {
+            self.features.add_extension(extension);
         }
     }
 
@@ -68,13 +82,13 @@ impl Writer<'_> {
     }
 
     /// The id of an extended instruction set.
-    pub(super) fn import(&mut self, name: &'static str) -> Word {
+    pub(super) fn import(&mut self, name: &str) -> Word {
         if let Some(&(_, id)) = self.features.imports.iter().find(|(known, _)| *known == name) {
             return id;
         }
         let id = self.fresh();
         self.imports.push_text(Spv::ExtInstImport, &[id], name, &[]);
-        self.features.imports.push((name, id));
+        self.features.imports.push((name.into(), id));
         id
     }
 }
@@ -107,6 +121,7 @@ fn extension_of(capability: Capability) -> Option<(&'static str, u8)> {
         | StorageTexelBufferArrayNonUniformIndexing => ("SPV_EXT_descriptor_indexing", 5),
         VulkanMemoryModel | VulkanMemoryModelDeviceScope => ("SPV_KHR_vulkan_memory_model", 5),
         PhysicalStorageBufferAddresses => ("SPV_KHR_physical_storage_buffer", 5),
+        DotProduct => ("SPV_KHR_integer_dot_product", 6),
         DemoteToHelperInvocation => ("SPV_EXT_demote_to_helper_invocation", 6),
         _ => return Some((standalone_extension_of(capability)?, NEVER)),
     })

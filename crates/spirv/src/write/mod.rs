@@ -11,6 +11,7 @@ mod contents;
 mod control;
 mod debug;
 mod entry;
+mod extended;
 mod features;
 mod function;
 mod globals;
@@ -58,7 +59,7 @@ pub fn write(
         };
         choices.capabilities =
             if count == 1 { vec![writer.features.capability_names()] } else { (0..count).map(alone).collect() };
-        choices.extensions = writer.features.extensions.iter().map(|&name| name.into()).collect();
+        choices.extensions = std::mem::take(&mut writer.features.extensions);
         choices.version = Some(format!("{}.{}", options.version.0, options.version.1));
     }
     writer.finish()

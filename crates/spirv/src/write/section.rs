@@ -29,6 +29,13 @@ impl Section {
         self.words.extend_from_slice(tail);
     }
 
+    /// An instruction whose opcode the compiler need not know.
+    pub(super) fn push_numbered(&mut self, opcode: u16, operands: &[Word]) {
+        let first = self.words.len();
+        self.push(Spv::Nop, operands);
+        self.words[first] |= Word::from(opcode);
+    }
+
     /// An instruction with a string between its other operands.
     pub(super) fn push_text(&mut self, op: Spv, head: &[Word], text: &str, tail: &[Word]) {
         self.start(op, head.len() + text.len() / 4 + 1 + tail.len());

@@ -15,6 +15,7 @@ impl Writer<'_> {
             Op::InterpolateAtOffset => return self.interpolate(Std::InterpolateAtOffset, inst.ty, operands),
             Op::RayQueryGet => return self.ray_query_get(inst, operands),
             Op::DebugPrintf => return self.debug_printf(inst, operands),
+            Op::Verbatim => return self.verbatim(inst, operands),
             Op::EmitVertex | Op::EndPrimitive if inst.immediate != 0 => {
                 self.require(Capability::GeometryStreams);
                 let opcode = if inst.op == Op::EmitVertex { Spv::EmitStreamVertex } else { Spv::EndStreamPrimitive };

@@ -15,7 +15,7 @@ pub(super) fn is_lacking(it: &Operation) -> bool {
         Mod | Inverse | OuterProduct | AddCarry | SubBorrow | MulExtended | IsNan | IsInf | Expect => true,
         Negate | Mul | Div | Splat | Select => it.ty.is_matrix(),
         Normalize | FaceForward | Reflect | Refract => it.ty.is_scalar(),
-        Sample | Fetch | Gather => true,
+        Sample | Fetch | Gather | IntegerDot | IntegerDotAdd => true,
         SubgroupAllEqual
         | SubgroupInverseBallot
         | SubgroupBallotBit

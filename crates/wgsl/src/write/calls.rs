@@ -100,6 +100,7 @@ fn lack(op: Op) -> String {
         Deref => "buffer references",
         DebugPrintf => "way to print",
         ReadClock => "clock",
+        Verbatim => "`spirv_instruction`",
         _ if (TraceRay..=RayQueryGet).contains(&op) => "ray tracing",
         _ => return format!("operation like `{}`", op.name()),
     }

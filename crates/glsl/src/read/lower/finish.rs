@@ -1,6 +1,6 @@
 //! What can be settled only at the end of the file: array sizes, the call graph and the entry point.
 
-use shadewright_base::Span;
+use shadewright_base::{Diagnostic, Span};
 use shadewright_ir::{Function, IoFlags, Op, Region, Space, Stage, Type};
 
 use super::Lowering;
@@ -49,7 +49,8 @@ impl Lowering<'_> {
         // After another error, the function may well be there.
         if found.is_none() && !self.diagnostics.has_errors() && !self.settings.is_unlinked {
             let name = self.settings.entry.unwrap_or("main");
-            self.fail(self.settings.start, format!("the shader has no entry point `void {name}()`"));
+            let message = format!("the shader has no entry point `void {name}()`");
+            self.report(Diagnostic::error(self.settings.start, message).named("no-entry-point"));
         }
         found
     }

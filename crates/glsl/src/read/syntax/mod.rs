@@ -142,7 +142,7 @@ fn starts_declaration(parser: &mut Parser<'_, '_>) -> bool {
     let next = parser.peek(1).kind;
     match current(parser) {
         Some(Word::Keyword(Keyword::Struct | Keyword::Precision)) => true,
-        Some(Word::Keyword(Keyword::Layout)) => next == TokenKind::OpenParen,
+        Some(Word::Keyword(Keyword::Layout | Keyword::SpirvInstruction)) => next == TokenKind::OpenParen,
         Some(Word::Keyword(keyword)) => types::is_qualifier(keyword) && next == TokenKind::Identifier,
         Some(Word::Type(_)) if next == TokenKind::Semicolon => true,
         Some(_) => is_type_then_name(parser),

@@ -90,6 +90,8 @@ pub(crate) enum QualifierKind {
     /// [`Keyword::Layout`] too, which its items follow.
     Keyword(Keyword),
     LayoutItem(Symbol, Option<ExprId>),
+    /// A key of `spirv_instruction` and its value. A list gives one for each of its values.
+    InstructionItem(Symbol, ExprId),
 }
 
 #[derive(Clone, Copy, Debug)]

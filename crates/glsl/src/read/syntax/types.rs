@@ -66,6 +66,11 @@ pub(super) fn qualifiers(parser: &mut Parser<'_, '_>) -> List<Qualifier> {
             // What is declared with half a layout would only lead to more errors.
             Keyword::Layout if parser.in_parentheses(layout_items).is_none() => parser.lose_quietly(),
             Keyword::Subroutine => parser.lose(Diagnostic::error(span, "subroutines are not supported")),
+            Keyword::SpirvInstruction if parser.in_parentheses(instruction_items).is_none() => parser.lose_quietly(),
+            _ if (Keyword::SpirvByReference..=Keyword::SpirvType).contains(&keyword) => {
+                let error = Diagnostic::error(span, "this part of `GL_EXT_spirv_intrinsics` is not supported");
+                parser.lose(error.note("only `spirv_instruction` and `spirv_literal` are"));
+            }
             _ => {}
         }
     }
@@ -78,6 +83,22 @@ fn layout_items(parser: &mut Parser<'_, '_>) {
         let item = Qualifier { kind: QualifierKind::LayoutItem(name.symbol, value), span: name.span };
         parser.grammar.qualifier_stack.push(item);
         if parser.is_lost() || !parser.eat(TokenKind::Comma) {
+            break;
+        }
+    }
+}
+
+fn instruction_items(parser: &mut Parser<'_, '_>) {
+    while let Some(name) = parser.expect_word("`id`, `set`, `extensions` or `capabilities`") {
+        let is_list = parser.expect(TokenKind::Assign) && parser.eat(TokenKind::OpenBracket);
+        while !parser.is_lost() {
+            let kind = QualifierKind::InstructionItem(name.symbol, parser.assignment());
+            parser.grammar.qualifier_stack.push(Qualifier { kind, span: name.span });
+            if !is_list || !parser.eat(TokenKind::Comma) {
+                break;
+            }
+        }
+        if parser.is_lost() || is_list && !parser.expect(TokenKind::CloseBracket) || !parser.eat(TokenKind::Comma) {
             break;
         }
     }

@@ -117,7 +117,7 @@ impl Lowering<'_> {
 
     /// As DXC has it, a pixel goes on as a helper where Vulkan is sure to have those.
     pub(super) fn discard(&mut self) {
-        let has_helpers = self.options.spirv_version >= (1, 6);
+        let has_helpers = self.options.spirv_version >= (1, 6) || self.settings.discard_demotes;
         self.b.push(if has_helpers { Op::Demote } else { Op::Discard }, Type::VOID, &[], 0);
     }
 

@@ -114,7 +114,7 @@ fn pack_offset(words: &[&str], span: Span) -> Option<Annotation> {
 pub(super) fn skip_effect(parser: &mut Parser<'_, '_>, what: &str, opening: TokenKind, closing: TokenKind) {
     let warning =
         Diagnostic::warning(parser.token().span, format!("effects are not supported, so this {what} is ignored"));
-    parser.diagnostics.push(warning);
+    parser.diagnostics.push(warning.named("effects-syntax"));
     let mut open = 0;
     loop {
         match parser.advance().kind {

@@ -10,8 +10,8 @@ use super::Check;
 use super::terms::{is_data, is_handle, is_integer};
 use crate::text::type_name;
 use crate::{
-    CounterOp, Effect, ImageOperands, Immediate, Inst, InstId, Module, Op, RayProperty, Rule, Scan, Swizzle, Type,
-    Types, Value, ValueKind,
+    CounterOp, Effect, ImageOperands, Immediate, Inst, InstId, Module, Op, RayProperty, Rule, Scalar, Scan, Swizzle,
+    Type, Types, Value, ValueKind,
 };
 
 /// An instruction that is being checked.
@@ -66,6 +66,8 @@ impl<'m> Site<'m> {
             TexelPointer => self.texel_pointer(),
             ImageSize | ImageLevels | ImageSamples | ImageLod => self.image_query(),
             DebugPrintf => self.printf(),
+            IntegerDot | IntegerDotAdd => self.integer_dot(),
+            Verbatim => self.verbatim(),
             // The walk knows what these need.
             _ if row.effect == Effect::Controls => Ok(()),
             Yield | Break | Continue | Return => self.result_is(Type::VOID),
@@ -112,6 +114,33 @@ impl<'m> Site<'m> {
             self.operand_must(index, ty.is_scalar() || ty.is_vector(), "a scalar or a vector")?;
         }
         self.result_is(Type::VOID)
+    }
+
+    fn integer_dot(&self) -> Check {
+        let adds = self.inst.op == Op::IntegerDotAdd;
+        self.count(if adds { 3 } else { 2 })?;
+        let (first, second) = (self.operand_type(0), self.operand_type(1));
+        let scalar = first.component().filter(|it| it.is_integer() && (first.is_vector() || it.bits() == 32));
+        self.operand_must(0, scalar.is_some() && !first.is_matrix(), "a vector of integers, or one of 32 bits")?;
+        let [unsigned, signed] =
+            [false, true].map(|is_signed| first.with_component(scalar.unwrap_or(Scalar::U32).to_integer(is_signed)));
+        self.operand_must(1, second == unsigned || second == signed, "like the first, but for its sign")?;
+        let widest = if scalar.is_some_and(|it| it.bits() == 64) { Scalar::U64 } else { Scalar::U32 };
+        self.result_is(Type::vector(widest.to_integer(first == signed || second == signed), 1))?;
+        if adds { self.operand_is(2, self.inst.ty) } else { Ok(()) }
+    }
+
+    fn verbatim(&self) -> Check {
+        let verbatim = crate::Verbatim::parse(&self.module.names[self.inst.text()]);
+        let literals = verbatim.ok_or("the text of this `verbatim` describes no instruction")?.literals;
+        for position in literals {
+            self.at_least(position.saturating_add(1))?;
+            let number = self.module.as_number(self.operands[position]);
+            self.operand_must(position, number.is_some_and(|it| it.scalar.bits() == 32), "a constant of 32 bits")?;
+        }
+        (0..self.operands.len())
+            .try_for_each(|at| self.operand_must(at, self.operand_type(at).is_numeric(), "numeric"))?;
+        self.result_must(self.inst.ty.is_numeric() || self.inst.ty == Type::VOID, "numeric or `void`")
     }
 
     /// That a terminator hands on one value of this type or, for `void`, none.

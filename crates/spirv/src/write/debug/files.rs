@@ -59,7 +59,7 @@ impl Writer<'_> {
             return;
         }
         self.debug.is_on = true;
-        if !self.options.is_for_opengl {
+        if !self.options.is_for_opengl && !self.options.lines_only {
             self.require_extension("SPV_KHR_non_semantic_info", 6);
             self.debug.set = self.import("NonSemantic.Shader.DebugInfo.100");
         }

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 use shadewright_base::{Diagnostic, Span};
 use shadewright_interface::is_per_vertex_array;
-use shadewright_ir::{Builtin, GlobalId, InstId, IoFlags, Length, Primitive, Space, Stage, StructId, Type};
+use shadewright_ir::{Builtin, GlobalId, InstId, IoFlags, Length, Op, Primitive, Space, Stage, StructId, Type};
 
 use crate::language::Feature;
 use crate::read::lower::Lowering;
@@ -39,9 +39,24 @@ pub(crate) struct UnsizedArrays {
     open: FxHashMap<Owner, Uses>,
     /// The per-vertex arrays that wait for a layout qualifier, to be sized by it or checked against it.
     waiting: Vec<GlobalId>,
+    /// What stands for each length that is zero until it is specialized.
+    raised: FxHashMap<InstId, InstId>,
 }
 
 impl Lowering<'_> {
+    /// For a length that the host must make positive by specializing. Until then the array has one element, so that
+    /// the module is sound.
+    #[cold]
+    pub(super) fn at_least_one(&mut self, length: InstId, span: Span) -> Length {
+        self.diagnostics.push(Diagnostic::warning(span, "this size is 0 unless the host specializes it"));
+        let (ty, b) = (self.b.module[length].ty, &mut self.b);
+        Length::Specialized(*self.arrays.raised.entry(length).or_insert_with(|| {
+            let (zero, one) = (b.filled(ty, 0), b.filled(ty, 1));
+            let is_empty = b.emit(Op::Equal, Type::BOOL, &[length.into(), zero]);
+            b.emit(Op::Select, ty, &[is_empty, one, length.into()]).as_inst().unwrap_or(length)
+        }))
+    }
+
     pub(super) fn owner_of(&self, place: &Place) -> Option<Owner> {
         let member = place.member.map(|(id, index)| Owner::Member(id, index));
         member.or(place.root.as_global().map(Owner::Global)).or(place.root.as_inst().map(Owner::Local))

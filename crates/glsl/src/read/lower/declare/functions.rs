@@ -31,6 +31,8 @@ pub(super) struct Signature {
     pub(super) calls: Vec<(SignatureId, Span)>,
     /// A bit for each of the first parameters that is `const`.
     constness: u64,
+    /// The instruction of SPIR-V that a call is, if it is declared as one.
+    verbatim: Option<Symbol>,
 }
 
 #[derive(Debug, Default)]
@@ -54,6 +56,10 @@ pub(crate) struct Functions {
 impl Functions {
     pub(crate) fn id_of(&self, id: SignatureId) -> FunctionId {
         self.signatures[id].function
+    }
+
+    pub(crate) fn verbatim(&self, id: SignatureId) -> Option<Symbol> {
+        self.signatures[id].verbatim
     }
 
     pub(crate) fn span_of(&self, id: SignatureId) -> Span {
@@ -81,7 +87,7 @@ impl Lowering<'_> {
         }
         let result = self.type_of_spec(&syntax.result);
         let result = self.fully_sized(result, syntax.result.span);
-        self.allow(qualifiers, Kinds::VALUE | self.reference_kinds(result), "a function");
+        self.allow(qualifiers, Kinds::VALUE | Kinds::INSTRUCTION | self.reference_kinds(result), "a function");
         if self.b.module.types.is_opaque(result) {
             self.fail(syntax.result.span, "a function cannot return an opaque type");
         }
@@ -98,16 +104,22 @@ impl Lowering<'_> {
                 .diagnostics
                 .error(name.span, format!("a function is limited to {} parameters", limits::PARAMETERS));
         }
-        let mut constness = 0;
+        let (mut constness, is_verbatim) = (0, qualifiers.kinds.contains(Kinds::INSTRUCTION));
         for (position, parameter) in parameters.iter().enumerate() {
-            let (param, is_const) = self.parameter(parameter);
+            let (param, is_const) = self.parameter(parameter, is_verbatim);
             constness |= u64::from(is_const) << position.min(63);
             function.params.push(param);
         }
         if self.index.is_some() && syntax.body.is_none() {
             self.define_unused(parameters, &function.params);
         }
-        let id = self.add_signature(name, function, constness, syntax);
+        let verbatim = is_verbatim.then(|| self.verbatim(qualifiers, syntax, parameters, &function));
+        // An instruction takes the place of a body.
+        let as_defined = syntax::Function { body: syntax.body.or(verbatim.map(|_| Default::default())), ..*syntax };
+        let id = self.add_signature(name, function, constness, &as_defined);
+        if is_verbatim {
+            self.functions.signatures[id].verbatim = verbatim;
+        }
         unit.tree.attributes[syntax.attributes].iter().for_each(|attribute| self.function_attribute(attribute));
         if syntax.body.is_some() && syntax.is_whole {
             self.function_body(id, syntax, parameters, span);
@@ -119,7 +131,7 @@ impl Lowering<'_> {
     }
 
     /// The parameter, and whether it is `const`.
-    fn parameter(&mut self, parameter: &Parameter) -> (Param, bool) {
+    fn parameter(&mut self, parameter: &Parameter, is_verbatim: bool) -> (Param, bool) {
         let qualifiers = self.qualifiers(parameter.qualifiers);
         let span = parameter.name.map_or(parameter.ty.span, |name| name.span);
         if let Base::Struct(..) = parameter.ty.base {
@@ -134,6 +146,7 @@ impl Lowering<'_> {
             (types.innermost(ty), types.is_opaque(ty), qualifiers.kinds.contains(Kinds::CONST));
         let is_image = types.as_image(element).is_some_and(|image| image.storage);
         let extra = if is_image { Kinds::MEMORY | Kinds::LAYOUT } else { self.reference_kinds(ty) };
+        let extra = if is_verbatim { extra | Kinds::LITERAL } else { extra };
         self.allow(&qualifiers, Kinds::VALUE | Kinds::CONST | Kinds::STORAGE | extra, "this parameter");
         if is_image {
             let layouts = self.layouts(&qualifiers, Sites::PARAMETER, "a parameter");
@@ -233,6 +246,7 @@ impl Lowering<'_> {
             has_prototype: defined_at.is_none(),
             calls: Vec::new(),
             constness,
+            verbatim: None,
         });
         if is_sound {
             self.functions.sets[set].members.push(id);
@@ -398,7 +412,9 @@ impl Lowering<'_> {
     pub(crate) fn defined_entry(&self, name: Symbol) -> Option<SignatureId> {
         let id = self.find_signature((*self.functions.by_name.get(name)?)?, std::iter::empty())?;
         let signature = &self.functions.signatures[id];
-        (signature.defined_at.is_some() && self.b.module.functions[signature.function].result == Type::VOID)
+        (signature.defined_at.is_some()
+            && signature.verbatim.is_none()
+            && self.b.module.functions[signature.function].result == Type::VOID)
             .then_some(id)
     }
 

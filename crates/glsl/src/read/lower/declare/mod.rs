@@ -13,6 +13,7 @@ mod stage_io;
 mod types;
 mod uniforms;
 mod variables;
+mod verbatim;
 
 pub(super) use arrays::UnsizedArrays;
 pub(super) use functions::{Functions, OverloadSetId, SignatureId};

@@ -24,6 +24,8 @@ bitflags::bitflags! {
         const MEMORY = 1 << 9;
         const NON_UNIFORM = 1 << 10;
         const PER_PRIMITIVE = 1 << 11;
+        const INSTRUCTION = 1 << 12;
+        const LITERAL = 1 << 13;
     }
 }
 
@@ -51,6 +53,8 @@ fn meaning(keyword: Keyword) -> Qualifiers {
     match keyword {
         Keyword::Layout => of(Kinds::LAYOUT),
         Keyword::Const => of(Kinds::CONST),
+        Keyword::SpirvInstruction => of(Kinds::INSTRUCTION),
+        Keyword::SpirvLiteral => of(Kinds::LITERAL),
         Keyword::Lowp => flags(Kinds::PRECISION, Flags::LOWP),
         Keyword::Mediump => flags(Kinds::PRECISION, Flags::MEDIUMP),
         Keyword::Highp => flags(Kinds::PRECISION, Flags::HIGHP),
@@ -91,7 +95,7 @@ impl Lowering<'_> {
         for qualifier in &self.unit.qualifiers[list] {
             let QualifierKind::Keyword(keyword) = qualifier.kind else { continue };
             let (one, span) = (meaning(keyword), qualifier.span);
-            let ordered = all.kinds - Kinds::LAYOUT - Kinds::MEMORY;
+            let ordered = all.kinds - Kinds::LAYOUT - Kinds::MEMORY - Kinds::INSTRUCTION - Kinds::LITERAL;
             let is_late = match one.kinds {
                 Kinds::LAYOUT => all.kinds.intersects(Kinds::LAYOUT | Kinds::STORAGE | Kinds::PRECISION),
                 kind => ordered.bits() >= kind.bits() << 1,

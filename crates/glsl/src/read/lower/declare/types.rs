@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use shadewright_base::index::{DefinitionId, DefinitionKind};
 use shadewright_base::{List, Span, limits};
 use shadewright_front::syntax::{BinaryOp, ExprKind, Name};
-use shadewright_ir::{Length, Member, Struct, Type, TypeKind};
+use shadewright_ir::{Length, Member, Op, Struct, Type, TypeKind};
 
 use super::qualifiers::{Kinds, Qualifiers};
 use crate::language::Feature;
@@ -73,13 +73,13 @@ impl Lowering<'_> {
         let module = &*self.b.module;
         let default = module.default_value(value).and_then(|default| module.constants.as_number(default));
         let count = default.filter(|number| is_constant && number.scalar.is_integer()).map(|number| number.integer());
+        let is_word = module.type_of(value).component().is_some_and(|scalar| scalar.bits() == 32);
         let message = match (count, value.as_inst().filter(|_| module.as_const(value).is_none())) {
             _ if value == self.error => return None,
             (Some(count @ 1..=0x7FFF_FFFF), None) => return Some(Length::Fixed(count as u32)),
-            (Some(1..=0x7FFF_FFFF), Some(id))
-                if module.type_of(value).component().is_some_and(|scalar| scalar.bits() == 32) =>
-            {
-                return Some(Length::Specialized(id));
+            (Some(1..=0x7FFF_FFFF), Some(id)) if is_word => return Some(Length::Specialized(id)),
+            (Some(0), Some(id)) if !matches!(module[id].op, Op::SpecConstant) && is_word => {
+                return Some(self.at_least_one(id, self.span_of(expr)));
             }
             (Some(count), _) => format!("an array cannot have {count} elements"),
             (None, _) => "an array's size must be a constant integer".into(),

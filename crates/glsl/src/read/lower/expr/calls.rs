@@ -265,6 +265,9 @@ impl Lowering<'_> {
         self.b.span = span;
         self.runtime_marks += 1;
         let (result, flags) = (self.b.module.functions[function].result, self.b.module.functions[function].flags);
+        if let Some(text) = self.functions.verbatim(id) {
+            return self.call_verbatim(text, result, arguments, &values, span);
+        }
         let call = self.b.push(Op::Call, result, &values, function.index() as u32);
         self.b.module.insts[call].flags = flags - Flags::PRECISE;
         for (argument, copy) in copies {

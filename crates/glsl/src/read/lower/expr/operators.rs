@@ -2,7 +2,7 @@
 
 use shadewright_base::{Diagnostic, Span};
 use shadewright_front::syntax::{BinaryOp, ExprId, ExprKind, UnaryOp};
-use shadewright_ir::{Length, Op, Scalar, Type, TypeKind, Value};
+use shadewright_ir::{Length, Memory, Op, Scalar, Type, TypeKind, Value};
 use smallvec::SmallVec;
 
 use crate::language::Feature;
@@ -50,9 +50,12 @@ impl Lowering<'_> {
         let operand = self.operand(target);
         let place = self.writable(operand, target);
         let mut value = self.value(source);
-        let Some(place) = place else { return self.error };
+        let Some(mut place) = place else { return self.error };
         let ty = place.value_type();
         if let Some(op) = op {
+            if place.memory.contains(Memory::WRITE_ONLY) {
+                self.forgive_update(&mut place, self.span_of(target));
+            }
             let old = self.load(&place, self.span_of(target));
             let (given, result) = (self.b.type_of(value), self.arithmetic(op, old, value, span));
             if result != self.error && self.b.type_of(result) != ty {

@@ -133,6 +133,24 @@ impl Lowering<'_> {
         self.inherit(result, &[value])
     }
 
+    /// Shaders for Vulkan apply `*=` and its like to `writeonly` buffers, since glslang lets them. The buffer then loses
+    /// that promise, which a driver might act on.
+    #[cold]
+    pub(super) fn forgive_update(&mut self, place: &mut Place, span: Span) {
+        let Some(root) = place.root.as_global().filter(|_| self.dialect.is_vulkan() && place.space == Space::Storage)
+        else {
+            return;
+        };
+        let warning = Diagnostic::warning(span, "this is `writeonly`, but the assignment reads it");
+        self.diagnostics.push(warning.help("remove `writeonly`"));
+        let module = &mut *self.b.module;
+        module.globals[root].memory -= Memory::WRITE_ONLY;
+        if let Some(block) = module.types.as_struct(module.types.innermost(module.globals[root].ty)) {
+            module.types.structs[block].members.iter_mut().for_each(|member| member.memory -= Memory::WRITE_ONLY);
+        }
+        place.memory -= Memory::WRITE_ONLY;
+    }
+
     fn check_readable(&mut self, place: &Place, span: Span) -> bool {
         if place.memory.contains(Memory::WRITE_ONLY) && !self.b.module.types.is_opaque(place.ty) {
             self.fail(span, "this is `writeonly`, and cannot be read");

@@ -4,6 +4,7 @@ mod attributes;
 mod bindings;
 mod blocks;
 mod bodies;
+mod builtin_inputs;
 mod functions;
 mod resources;
 mod variables;

@@ -34,7 +34,10 @@ impl Lowering<'_> {
         block: Option<BlockId>,
     ) {
         let (unit, qualified, modifiers) = (self.unit, self.qualified_type(ty), self.unit.types[ty].modifiers);
-        self.check_attributes(attributes);
+        let is_builtin = self.is_builtin_input(attributes);
+        if !is_builtin {
+            self.check_attributes(attributes);
+        }
         self.forbid(modifiers & (Modifiers::IN | Modifiers::OUT), "a variable", unit.types[ty].span);
         for &Declarator { path, sizes, annotations, initializer } in &unit.declarators[declarators] {
             let name = unit.last(path).name;
@@ -47,7 +50,11 @@ impl Lowering<'_> {
                 continue;
             }
             let is_local = self.names.context.is_in_block;
-            let entity = if is_local { self.local(&mut declared) } else { self.global(&mut declared, block) };
+            let entity = match (is_builtin, is_local) {
+                (true, _) => self.builtin_input_variable(&declared),
+                (_, true) => self.local(&mut declared),
+                _ => self.global(&mut declared, block),
+            };
             let kind = match entity {
                 Entity::Value(_, value) if self.b.module.is_specializable(value) => DefinitionKind::Constant,
                 _ if is_local => DefinitionKind::Local,

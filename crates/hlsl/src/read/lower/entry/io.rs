@@ -222,6 +222,7 @@ impl Lowering<'_> {
             Meaning::Builtin(Builtin::BaryCoord) if io.flags.contains(IoFlags::NO_PERSPECTIVE) => {
                 Builtin::BaryCoordNoPerspective
             }
+            Meaning::Builtin(Builtin::InstanceIndex) if self.settings.has_dx_instance_id => Builtin::InstanceNumber,
             Meaning::Builtin(builtin) => builtin,
             Meaning::Depth(modes) => {
                 interface.point.modes |= modes;

@@ -151,15 +151,19 @@ pub(super) fn builtin_type(builtin: Builtin) -> (Type, Option<u32>) {
     (ty, None)
 }
 
-/// Whether a ray tracing intrinsic's built-in exists in a stage.
+/// Whether a built-in that is read without a semantic exists in a stage.
 pub(crate) fn is_in_stage(builtin: Builtin, stage: Stage) -> bool {
     use Builtin::*;
     let has_hit = matches!(stage, Stage::Intersection | Stage::AnyHit | Stage::ClosestHit);
     match builtin {
         SubgroupSize | SubgroupInvocationId => true,
+        PointCoord | SamplePosition => stage == Stage::Fragment,
+        NumWorkgroups | NumSubgroups | SubgroupId => stage.has_workgroups(),
         LaunchId | LaunchSize => stage.is_ray_tracing(),
-        WorldRayOrigin | WorldRayDirection | RayTMin | RayTMax | IncomingRayFlags => has_hit || stage == Stage::Miss,
-        HitKind => has_hit && stage != Stage::Intersection,
+        WorldRayOrigin | WorldRayDirection | RayTMin | RayTMax | IncomingRayFlags | CullMask => {
+            has_hit || stage == Stage::Miss
+        }
+        HitKind | HitTriangleVertexPositions => has_hit && stage != Stage::Intersection,
         _ => has_hit,
     }
 }

@@ -1,6 +1,6 @@
 //! Reading stage inputs into values, and writing values to stage outputs.
 
-use shadewright_ir::{Builtin, Global, GlobalId, Io, Op, Space, Type, Value};
+use shadewright_ir::{Builtin, Global, GlobalId, Io, Module, Op, Space, Type, Value};
 use smallvec::SmallVec;
 
 use super::io::{Node, NodeId, NodeKind};
@@ -14,13 +14,21 @@ type Scalars = SmallVec<[Value; 8]>;
 impl Lowering<'_> {
     /// The value of a built-in that an intrinsic gives, which any entry point may reach.
     pub(crate) fn builtin_input(&mut self, builtin: Builtin) -> Value {
-        let (span, module) = (self.b.span, &mut *self.b.module);
-        let global = *self.entries.shared.entry(builtin).or_insert_with(|| {
+        let span = self.b.span;
+        let global = self.shared_input(builtin, |module| {
             let (name, io) =
                 (Some(module.names.intern(builtin.name())), Io { builtin: Some(builtin), ..Io::default() });
-            module.globals.push(Global { io, ..Global::new(name, span, builtin_type(builtin).0, Space::Input) })
+            Global { io, ..Global::new(name, span, builtin_type(builtin).0, Space::Input) }
         });
         self.b.load(global.into())
+    }
+
+    /// The one variable of a built-in that any function may read, which `declare` makes if there is none yet.
+    pub(crate) fn shared_input(&mut self, builtin: Builtin, declare: impl FnOnce(&mut Module) -> Global) -> GlobalId {
+        *self.entries.shared.entry(builtin).or_insert_with(|| {
+            let global = declare(self.b.module);
+            self.b.module.globals.push(global)
+        })
     }
 
     pub(crate) fn io_child(&self, node: NodeId, index: u32) -> NodeId {

@@ -163,7 +163,10 @@ impl Lowering<'_> {
 
     #[cold]
     fn warn_of_truncation(&mut self, from: Ty, to: Ty, span: Span) {
-        self.warn(span, format!("implicit truncation from `{}` to `{}`", self.type_name(from), self.type_name(to)));
+        if self.probe.is_none() {
+            let message = format!("implicit truncation from `{}` to `{}`", self.type_name(from), self.type_name(to));
+            self.diagnostics.push(Diagnostic::warning(span, message).named("conversion"));
+        }
     }
 
     pub(crate) fn cast(&mut self, operand: Operand, ty: Ty, span: Span) -> Value {

@@ -279,7 +279,7 @@ impl Table {
 }
 
 impl Lowering<'_> {
-    pub(super) fn array_of(&mut self, element: Ty, length: Option<u32>, span: Span) -> Ty {
+    pub(crate) fn array_of(&mut self, element: Ty, length: Option<u32>, span: Span) -> Ty {
         let (array, inner) = (Array { element, length }, self.types.facts(element));
         if element == Ty::Error || !self.check_depth(inner.depth, span) {
             return Ty::Error;
