@@ -7,7 +7,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use shadewright_options::{choice, option, reading_flags, switch, writing_flags};
 
 use crate::report::{Color, Format};
-use crate::{build, debug, link, reflect};
+use crate::{build, debug, link, manual, reflect, standin};
 
 /// A subcommand's flags are built only if it is the one that runs.
 pub(crate) fn command() -> Command {
@@ -25,6 +25,8 @@ pub(crate) fn command() -> Command {
             // Some editors pass it unasked.
             command.arg(switch("stdio", "").hide(true))
         }))
+        .subcommands(standin::commands())
+        .subcommands(manual::commands())
 }
 
 fn compile(command: Command) -> Command {

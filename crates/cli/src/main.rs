@@ -13,11 +13,14 @@ mod flags;
 mod input;
 mod json;
 mod link;
+mod manual;
 mod outcome;
 mod reflect;
 mod report;
 mod save;
+mod standin;
 
+use std::ffi::OsString;
 use std::panic;
 use std::process::ExitCode;
 
@@ -26,13 +29,15 @@ use report::Reporter;
 
 fn main() -> ExitCode {
     panic::set_hook(Box::new(report::internal_error));
-    ExitCode::from(panic::catch_unwind(run).unwrap_or(Status::Internal) as u8)
+    let command_line: Vec<OsString> = std::env::args_os().collect();
+    let status = panic::catch_unwind(|| standin::run(&command_line).unwrap_or_else(|| run(command_line) as u8));
+    ExitCode::from(status.unwrap_or(Status::Internal as u8))
 }
 
-fn run() -> Status {
+fn run(command_line: Vec<OsString>) -> Status {
     // The process ends with this function, so freeing the parser would be wasted work.
     let command = Box::leak(Box::new(flags::command()));
-    let matches = match command.try_get_matches_from_mut(std::env::args_os()) {
+    let matches = match command.try_get_matches_from_mut(command_line) {
         Ok(matches) => &*Box::leak(Box::new(matches)),
         Err(error) => {
             // If even this cannot be said, the status still tells.
@@ -49,6 +54,8 @@ fn run() -> Status {
         ("locate", matches) => Reporter::default().finish(debug::locate(matches)),
         ("sources", matches) => Reporter::default().finish(debug::sources(matches)),
         ("lsp", _) => Reporter::default().finish(serve()),
+        ("completions", matches) => Reporter::default().finish(manual::completions(matches)),
+        ("man", _) => Reporter::default().finish(manual::man()),
         (name, _) => unreachable!("`{name}` is no subcommand"),
     }
 }

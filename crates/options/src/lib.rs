@@ -5,6 +5,7 @@
 //! Each option is declared once, as a flag. A key of a project file is the flag of that name, so a project's work can be
 //! written out as commands that mean the same.
 
+pub mod depfile;
 mod host;
 mod pipeline;
 mod reading;
@@ -19,8 +20,8 @@ use shadewright::Language;
 
 pub use host::{HostLanguage, host_flags, host_options};
 pub use pipeline::{StageFile, link, pipeline_files, stage_file_names};
-pub use reading::{Hlsl, Reading, reading_flags};
-pub use writing::{target, writing_flags};
+pub use reading::{ENVIRONMENTS, Hlsl, Reading, reading_flags};
+pub use writing::{GLSL_VERSIONS, SHADER_MODELS, SPIRV_VERSIONS, target, writing_flags};
 
 /// A flag that takes a value.
 pub fn option(name: &'static str, value_name: &'static str, help: &'static str) -> Arg {
@@ -35,7 +36,12 @@ pub fn switch(name: &'static str, help: &'static str) -> Arg {
 /// A parser of one of these words.
 pub fn choice<T: Copy + Send + Sync>(table: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(table.iter().map(|&(word, _)| word))
-        .map(|given| table.iter().find(|&&(word, _)| word == given).expect("only listed words are parsed").1)
+        .map(|given| named(table, &given).expect("only listed words are parsed"))
+}
+
+/// What a word stands for in a table.
+pub fn named<T: Copy>(table: &[(&str, T)], word: &str) -> Option<T> {
+    table.iter().find(|&&(known, _)| known == word).map(|&(_, value)| value)
 }
 
 pub fn value<T: Copy + Send + Sync + 'static>(matches: &ArgMatches, name: &str) -> Option<T> {

@@ -93,16 +93,19 @@ impl Hlsl {
     }
 }
 
-pub fn reading_flags(command: Command) -> Command {
+pub const ENVIRONMENTS: &[(&str, Environment)] = {
     use Environment::{OpenGl, Vulkan1_0, Vulkan1_1, Vulkan1_2, Vulkan1_3, Vulkan1_4};
-    let environments = choice(&[
+    &[
         ("vulkan1.0", Vulkan1_0),
         ("vulkan1.1", Vulkan1_1),
         ("vulkan1.2", Vulkan1_2),
         ("vulkan1.3", Vulkan1_3),
         ("vulkan1.4", Vulkan1_4),
         ("opengl", OpenGl),
-    ]);
+    ]
+};
+
+pub fn reading_flags(command: Command) -> Command {
     let apis = choice(&[("vulkan", Api::Vulkan), ("opengl", Api::OpenGl)]);
     let define =
         Arg::new("defines").short('D').value_name("NAME[=VALUE]").help("Define a macro, as 1 if it has no value");
@@ -135,7 +138,7 @@ pub fn reading_flags(command: Command) -> Command {
                 "API",
                 "The API that the shader is for [default: vulkan1.2, or for GLSL output that of the source]",
             )
-            .value_parser(environments),
+            .value_parser(choice(ENVIRONMENTS)),
         )
         .arg(switch("keep-unused", "Keep the resources and stage variables that nothing uses"))
         .arg(warnings.help("Treat warnings as errors"));

@@ -1,6 +1,5 @@
 //! The options for writing a shader.
 
-use clap::builder::TypedValueParser;
 use clap::{ArgAction, ArgMatches, Command, value_parser};
 use shadewright::{
     Bounds, ClipDepth, DebugInfo, GlslVersion, Language, ShaderModel, SpirvVersion, Target, UniformBlocks,
@@ -9,26 +8,19 @@ use shadewright::{
 use crate::{choice, languages, library_path, option, switch, value};
 
 pub fn writing_flags(command: Command) -> Command {
-    use SpirvVersion::{V1_0, V1_1, V1_2, V1_3, V1_4, V1_5, V1_6};
-    let versions = choice(&[
-        ("1.0", V1_0),
-        ("1.1", V1_1),
-        ("1.2", V1_2),
-        ("1.3", V1_3),
-        ("1.4", V1_4),
-        ("1.5", V1_5),
-        ("1.6", V1_6),
-    ]);
     command
         .next_help_heading("Writing")
         .arg(
             option("to", "LANGUAGE", "The output's language [default: by the extension of -o, else spv]")
                 .value_parser(languages()),
         )
-        .arg(option("spirv-version", "VERSION", "The version of SPIR-V [default: by --env]").value_parser(versions))
+        .arg(
+            option("spirv-version", "VERSION", "The version of SPIR-V [default: by --env]")
+                .value_parser(choice(SPIRV_VERSIONS)),
+        )
         .arg(
             option("glsl-version", "VERSION", "The version of GLSL [default: the source's, else 460]")
-                .value_parser(glsl_versions()),
+                .value_parser(choice(GLSL_VERSIONS)),
         )
         .arg(switch("plain-uniforms", "Make uniform blocks plain uniforms, in GLSL for OpenGL"))
         .arg(
@@ -37,7 +29,7 @@ pub fn writing_flags(command: Command) -> Command {
         )
         .arg(
             option("shader-model", "VERSION", "The shader model of HLSL [default: the lowest that suits, from 5.1]")
-                .value_parser(shader_models()),
+                .value_parser(choice(SHADER_MODELS)),
         )
         .arg(switch("read-only-srv", "Make read-only storage buffers and images shader resource views, in HLSL"))
         .arg(switch("flip-y", "Negate the y of the position that the shader gives"))
@@ -78,9 +70,14 @@ fn group_and_binding(word: &str) -> Result<(u32, u32), &'static str> {
     numbers.ok_or("expected a group and a binding, as in 3:0")
 }
 
-fn glsl_versions() -> impl TypedValueParser<Value = GlslVersion> {
+pub const SPIRV_VERSIONS: &[(&str, SpirvVersion)] = {
+    use SpirvVersion::*;
+    &[("1.0", V1_0), ("1.1", V1_1), ("1.2", V1_2), ("1.3", V1_3), ("1.4", V1_4), ("1.5", V1_5), ("1.6", V1_6)]
+};
+
+pub const GLSL_VERSIONS: &[(&str, GlslVersion)] = {
     use GlslVersion::*;
-    choice(&[
+    &[
         ("100", Es100),
         ("300es", Es300),
         ("310es", Es310),
@@ -98,12 +95,12 @@ fn glsl_versions() -> impl TypedValueParser<Value = GlslVersion> {
         ("440", V440),
         ("450", V450),
         ("460", V460),
-    ])
-}
+    ]
+};
 
-fn shader_models() -> impl TypedValueParser<Value = ShaderModel> {
+pub const SHADER_MODELS: &[(&str, ShaderModel)] = {
     use ShaderModel::*;
-    choice(&[
+    &[
         ("4.0", V4_0),
         ("4.1", V4_1),
         ("5.0", V5_0),
@@ -117,8 +114,8 @@ fn shader_models() -> impl TypedValueParser<Value = ShaderModel> {
         ("6.6", V6_6),
         ("6.7", V6_7),
         ("6.8", V6_8),
-    ])
-}
+    ]
+};
 
 /// All that the flags say about writing.
 pub fn target(matches: &ArgMatches, language: Language) -> Target {

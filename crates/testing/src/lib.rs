@@ -57,6 +57,21 @@ pub fn optimize(words: &[u32]) -> Option<Vec<u8>> {
     Some(output.stdout)
 }
 
+/// Runs a command, which must succeed, and gives its standard output; `None` if the program is not installed.
+#[track_caller]
+pub fn succeeds(command: &mut Command) -> Option<String> {
+    let output = match command.output() {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            skip_or_fail(&command.get_program().to_string_lossy());
+            return None;
+        }
+        output => output.expect("the program can be started"),
+    };
+    let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    assert!(output.status.success(), "{command:?} failed:\n{stdout}{stderr}");
+    Some(stdout.into())
+}
+
 fn run(tool: &str, arguments: &[&str], words: &[u32]) -> Option<Output> {
     pipe(tool, arguments, &words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())
 }

@@ -1,12 +1,15 @@
 //! The command, run as a build system runs it, in a folder of its own.
 
+mod builds;
 mod debugging;
 mod flags;
 mod language_server;
+mod manual;
 mod messages;
 mod outputs;
 mod pipelines;
 mod projects;
+mod standing_in;
 
 use std::fs;
 use std::io::Write;
