@@ -7,8 +7,8 @@ mod editing;
 mod host_structs;
 mod linking;
 mod optimizing;
-mod reflecting;
 mod preprocessing;
+mod reflecting;
 
 use shadewright::{Module, Output, Source};
 
