@@ -21,6 +21,8 @@ pub(crate) enum Context {
     Macro,
     /// After a `.`.
     Member,
+    /// After the `.` in HLSL's `packoffset(c0.`.
+    Component,
     /// After a `::`.
     Qualified,
     /// One of the language's own words, whose start is typed already.
@@ -88,6 +90,7 @@ impl Tokens {
         let words = |kind| Context::Word(kind, "");
         match (self.language, back(1)) {
             (Language::Ir, _) => Context::Name { has_qualifiers: false },
+            (Language::Hlsl, ".") if list == "packoffset" => Context::Component,
             (_, ".") => Context::Member,
             (Language::Wgsl, "@") => words(WordKind::Attribute),
             (Language::Wgsl, "(") if list == "builtin" => words(WordKind::BuiltinValue),

@@ -47,6 +47,10 @@ impl From<&Word> for Item {
     }
 }
 
+fn plain(name: &'static str, kind: WordKind) -> Item {
+    Item::from(&Word::plain(name, kind))
+}
+
 fn declared(unit: &Unit, id: DefinitionId) -> Item {
     let definition = unit.definition(id);
     let kind = match definition.kind {
@@ -84,11 +88,9 @@ pub(super) fn complete(session: &mut Session, params: &Value) -> Reply {
         Context::Include(path) => files(unit, &file.path, &path),
         Context::Directive => {
             let own = if unit.recipe.language == Language::Glsl { "version extension" } else { "" };
-            let names = DIRECTIVES.split(' ').chain(own.split_whitespace());
-            names
-                .map(|name| Item { label: name.into(), kind: item_kind(WordKind::Keyword), detail: String::new() })
-                .collect()
+            DIRECTIVES.split(' ').chain(own.split_whitespace()).map(|name| plain(name, WordKind::Keyword)).collect()
         }
+        Context::Component => ["x", "y", "z", "w"].map(|name| plain(name, WordKind::Member)).into(),
         Context::Macro => unit
             .index
             .definitions

@@ -102,6 +102,7 @@ fn where_a_file_has_many_stages_builtins_are_those_of_the_function() {
 fn semantics_attributes_and_directives() {
     offers("a.ps.hlsl", "struct S { float4 a : |", "SV_Target TEXCOORD", "SV_VertexID float");
     offers("a.hlsl", "int f(bool b, int n) { return b ? 1 : |", "n", "SV_Target");
+    offers("a.hlsl", "cbuffer C { float a : packoffset(c0.|", "x y z w", "xy");
     offers("a.hlsl", "[|", "numthreads vk::binding", "float");
     offers("a.hlsl", "[[vk::|", "binding", "numthreads");
     offers("a.hlsl", "void f(int a[2], int n) { a[|", "n", "numthreads");
