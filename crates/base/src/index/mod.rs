@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 pub use vocabulary::{Glossary, Vocabulary, Word, WordKind};
 
-use crate::{FileRange, IdVec, Sources, Span, Symbol, define_id};
+use crate::{CompactSort, FileRange, IdVec, Sources, Span, Symbol, define_id};
 
 /// A name that an editor puts where the user is typing. A reader that meets it lists in [`Index::offers`] what could
 /// stand there, beyond what [`Definition::scope`] and the vocabulary tell.
@@ -142,7 +142,7 @@ impl Index {
     pub fn uses_of(&self, sources: &Sources, definition: DefinitionId) -> Vec<FileRange> {
         let uses = self.uses.iter().filter(|used| used.definition == definition);
         let mut ranges: Vec<_> = uses.filter_map(|used| sources.spelt(used.span)).collect();
-        ranges.sort_unstable();
+        ranges.compact_sort();
         ranges.dedup();
         ranges
     }

@@ -4,7 +4,9 @@ use std::io;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use shadewright_base::{Diagnostic, Files, Id, IdVec, Span, Symbol, decode, define_id, has_byte_order_mark};
+use shadewright_base::{
+    CompactSort, Diagnostic, Files, Id, IdVec, Span, Symbol, decode, define_id, has_byte_order_mark,
+};
 
 use super::Input;
 use super::includes::OpenFile;
@@ -158,7 +160,7 @@ impl Headers {
                 let listing = self.listings.entry(path.clone()).or_insert_with(|| list(files, &path));
                 longer.extend(listing.iter().filter(|it| it.to_lowercase() == wanted).map(|it| join(&path, it)));
             }
-            longer.sort_unstable();
+            longer.compact_sort();
             longer.dedup();
             longer.truncate(SPELLINGS);
             paths = longer;

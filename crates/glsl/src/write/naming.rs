@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use shadewright_base::{Diagnostic, IdVec, Span, Symbol};
+use shadewright_base::{CompactSort, Diagnostic, IdVec, Span, Symbol};
 use shadewright_interface::{Choices, Named};
 use shadewright_ir::{FunctionId, Global, GlobalId, Member, Module, ReferenceId, Space, StructId, Type};
 use shadewright_print::{Name, Names};
@@ -97,7 +97,7 @@ impl<'a> Writer<'a> {
             space => this.options.keep_unused || !(space.is_resource() || space.is_buffer()),
         };
         let mut wanted: Vec<GlobalId> = module.globals.ids().filter(|&id| is_wanted(self, id)).collect();
-        wanted.sort_by_key(|&id| !self.is_for_host(&module.globals[id]));
+        wanted.compact_sort_by_key(|&id| !self.is_for_host(&module.globals[id]));
         self.name_members(&wanted);
         // A block's name may be another's too, and so is given out only after the variables'.
         wanted.iter().for_each(|&id| self.names.globals[id] = self.spell(id, true));

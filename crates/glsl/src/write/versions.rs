@@ -1,6 +1,6 @@
 //! Getting what the text needs from the version: as it is, with an extension or the compatibility profile, or not.
 
-use shadewright_base::Diagnostic;
+use shadewright_base::{CompactSort, Diagnostic};
 use shadewright_ir::{Scalar, Stage, Type};
 use shadewright_print::{Printer, put};
 
@@ -200,7 +200,7 @@ impl Writer<'_> {
     pub(super) fn header(&mut self) {
         let profile = if self.needs.compatibility { " compatibility" } else { "" };
         put!(self, "#version {}{profile}\n", self.dialect.version);
-        self.needs.extensions.sort_by_key(|extension| extension.name());
+        self.needs.extensions.compact_sort_by_key(|extension| extension.name());
         for extension in &self.needs.extensions {
             put!(self, "#extension {} : require\n", extension.name());
         }

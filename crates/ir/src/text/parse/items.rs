@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use shadewright_base::index::{DefinitionId, DefinitionKind};
-use shadewright_base::{Diagnostic, List, Span, closest};
+use shadewright_base::{CompactSort, Diagnostic, List, Span, closest};
 
 use super::{Binding, Failed, Parsed, Parser};
 use crate::text::lexer::{CONSTANT, GLOBAL, Kind, LAYOUT, TYPE, Token, VALUE};
@@ -307,7 +307,7 @@ impl<'p> Parser<'p> {
         // One number is no likelier than another to be what was meant.
         let is_like = |other: &&str| other[..1] == spelling[..1] && !other.as_bytes()[1].is_ascii_digit();
         let mut known: Vec<&str> = known.filter(is_like).collect();
-        known.sort_unstable();
+        known.compact_sort();
         let error = Diagnostic::error(self.span(label), format!("`{spelling}` is not defined here"));
         self.report(error.did_you_mean(closest(spelling, known)))
     }

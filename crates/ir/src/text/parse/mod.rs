@@ -11,7 +11,7 @@ mod types;
 
 use rustc_hash::FxHashMap;
 use shadewright_base::index::DefinitionId;
-use shadewright_base::{Diagnostic, Diagnostics, Index, Span, limits};
+use shadewright_base::{CompactSort, Diagnostic, Diagnostics, Index, Span, limits};
 
 use super::lexer::{Kind, Lexer, Token};
 use super::{MAGIC, VERSION};
@@ -51,7 +51,7 @@ pub fn parse(path: &str, text: &str, module: &mut Module, diagnostics: &mut Diag
     // Items are read in the order that they need one another, but people read from the top.
     let mut found = found.into_vec();
     let shown = found.len().min(limits::DIAGNOSTICS);
-    found[..shown].sort_by_key(|error| error.span);
+    found[..shown].compact_sort_by_key(|error| error.span);
     found.into_iter().for_each(|error| diagnostics.push(error));
 }
 

@@ -2,7 +2,7 @@
 //! the file from its highest constant index.
 
 use rustc_hash::FxHashMap;
-use shadewright_base::{Diagnostic, Span};
+use shadewright_base::{CompactSort, Diagnostic, Span};
 use shadewright_interface::is_per_vertex_array;
 use shadewright_ir::{Builtin, GlobalId, InstId, IoFlags, Length, Op, Primitive, Space, Stage, StructId, Type};
 
@@ -184,7 +184,7 @@ impl Lowering<'_> {
 
     pub(crate) fn settle_arrays(&mut self) {
         let mut open: Vec<(Owner, Uses)> = self.arrays.open.iter().map(|(&owner, &uses)| (owner, uses)).collect();
-        open.sort_by_key(|(_, uses)| uses.dynamic);
+        open.compact_sort_by_key(|(_, uses)| uses.dynamic);
         for (owner, mut uses) in open {
             let global = if let Owner::Global(id) = owner { Some(&self.b.module.globals[id]) } else { None };
             let is_resource = global.is_some_and(|global| global.space.is_resource()) && self.dialect.is_vulkan();

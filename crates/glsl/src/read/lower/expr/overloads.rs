@@ -1,6 +1,6 @@
 //! Choosing among the overloads of a function, the user's and the built-in ones alike.
 
-use shadewright_base::Diagnostic;
+use shadewright_base::{CompactSort, Diagnostic};
 use shadewright_front::syntax::Name;
 use shadewright_ir::{Passing, Scalar, Type};
 use smallvec::SmallVec;
@@ -178,14 +178,16 @@ impl Lowering<'_> {
         if let Some(row) = builtin.iter().find(|&row| is_exact(row) && !self.dialect.opens(row.gate)) {
             return self.dialect.refusal(row.gate, &call, name.span);
         }
-        let mut candidates: Vec<Callee> = self.candidates(own, builtin).collect();
-        candidates.sort_by_cached_key(|&callee| {
+        let likeness = |callee: Callee| {
             // The first argument, which is the image of a texture function, tells the most.
             let fits = |&position: &usize| self.conversion(callee, position, arguments[position].ty) == Some(None);
             let score: usize =
                 (0..arguments.len().min(16)).filter(fits).map(|position| 2 + usize::from(position == 0)).sum();
-            std::cmp::Reverse((score, self.arity(callee) == arguments.len()))
-        });
+            (score, self.arity(callee) == arguments.len())
+        };
+        let mut ranked: Vec<_> = self.candidates(own, builtin).map(|callee| (likeness(callee), callee)).collect();
+        ranked.compact_sort_by_key(|&(likeness, _)| std::cmp::Reverse(likeness));
+        let candidates: Vec<Callee> = ranked.into_iter().map(|(_, callee)| callee).collect();
         self.with_candidates(
             Diagnostic::error(name.span, format!("no function fits the call {call}")),
             name,
