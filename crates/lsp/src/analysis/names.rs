@@ -145,7 +145,7 @@ impl Names {
         }
         let visible =
             those(&|id| unit.definition(id).kind != DefinitionKind::Macro && unit.is_visible(id, file, token.start));
-        match visible
+        let meanings = match visible
             .iter()
             .copied()
             .filter(|&id| unit.is_local(id))
@@ -158,7 +158,9 @@ impl Names {
                 !unit.is_local(id) && !is_part && definition.kind != DefinitionKind::Macro
             }),
             None => visible,
-        }
+        };
+        // A macro's arguments may be yet to come: they are not typed yet, or follow the macro that this word ends.
+        if meanings.is_empty() { those(&|id| unit.definition(id).kind == DefinitionKind::Macro) } else { meanings }
     }
 }
 

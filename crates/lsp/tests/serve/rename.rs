@@ -39,6 +39,7 @@ fn a_macro_with_its_guard_and_in_macros_that_are_never_used() {
         "a.frag",
         "#version 450\n#ifndef @\n#define @ 1\n#endif\n#define TWICE (2 * @)\n#define DROP(x)\n#if 1\n#elif @\n#endif\nvoid main() { DROP(@); }",
     );
+    renames("a.frag", "#version 450\n#define @(x) x\n#define ALIAS @\nvoid main() {}");
 }
 
 #[test]

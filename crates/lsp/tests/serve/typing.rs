@@ -99,6 +99,14 @@ fn total(first: Item) -> f32 {
 }
 
 #[test]
+fn a_macro_resolves_before_its_arguments_are_typed() {
+    let mut editor = Editor::new(&[]);
+    editor.open("a.frag", "#version 450\n#define HALF(x) (x / 2)\nvoid main() { int n = HALF");
+    let found = editor.ask("definition", "a.frag", "= |HALF");
+    assert_eq!(editor.locations(&found), "a.frag:2:9 `HALF`");
+}
+
+#[test]
 fn what_follows_a_half_typed_line_still_resolves() {
     let c = "#version 450\nstruct S { int a; };\nvoid f(S s) {\n    LINE\n    int next = s.a;\n    next++;\n}\nint g() { return 1; }\nvoid main() { g(); }\n";
     let wgsl = "struct S { a: i32 }\nfn f(s: S) {\n    LINE\n    var next = s.a;\n    next++;\n}\n@must_use fn g() -> i32 { return 1; }\nfn main() { g(); }\n";
