@@ -15,13 +15,25 @@ use std::borrow::Cow;
 use std::path::{MAIN_SEPARATOR, Path};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Arg, ArgAction, ArgMatches};
-use shadewright::Language;
+use clap::{Arg, ArgAction, ArgMatches, Command};
+use shadewright::{Language, Target};
 
 pub use host::{HostLanguage, host_flags, host_options};
 pub use pipeline::{StageFile, link, pipeline_files, stage_file_names};
 pub use reading::{ENVIRONMENTS, Hlsl, Reading, reading_flags};
 pub use writing::{GLSL_VERSIONS, SHADER_MODELS, SPIRV_VERSIONS, target, writing_flags};
+
+/// What a list of flags says about reading and writing, for callers that have no command line.
+pub fn parse(flags: &[&str]) -> Result<(Reading, Target), String> {
+    let command = Command::new("shadewright").no_binary_name(true).disable_help_flag(true).args_override_self(true);
+    let matches = writing_flags(reading_flags(command)).try_get_matches_from(flags).map_err(|error| {
+        // What follows the first paragraph is advice for a terminal.
+        let text = error.to_string();
+        let words = text.split("\n\n").next().unwrap_or_default().split_whitespace();
+        words.skip_while(|&word| word == "error:").collect::<Vec<_>>().join(" ")
+    })?;
+    Ok((Reading::new(&matches), target(&matches, value(&matches, "to").unwrap_or(Language::SpirV))))
+}
 
 /// A flag that takes a value.
 pub fn option(name: &'static str, value_name: &'static str, help: &'static str) -> Arg {
