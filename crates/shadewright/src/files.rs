@@ -11,6 +11,24 @@ use crate::Source;
 ///
 /// A path is the `#include`'s name, joined with `/` to the including file's folder or to an include folder. Shaders
 /// choose these names, so an implementation that serves untrusted ones must confine them.
+///
+/// ```
+/// # use std::io;
+/// # use shadewright::{Files, Module, Source};
+/// struct Engine;
+///
+/// impl Files for Engine {
+///     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+///         match path {
+///             "engine/group.glsl" => Ok("layout(local_size_x = 64) in;".into()),
+///             _ => Err(io::ErrorKind::NotFound.into()),
+///         }
+///     }
+/// }
+///
+/// let source = Source::new("a.comp", "#version 450\n#include \"engine/group.glsl\"\nvoid main() {}");
+/// assert!(Module::read(&source.files(&Engine)).is_ok());
+/// ```
 pub trait Files: Sync {
     /// The bytes of a file.
     ///

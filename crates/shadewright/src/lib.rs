@@ -13,6 +13,7 @@
 //! - [`compile`] does both at once. A [`Module`] is read once, can be listed and changed, and is written many times.
 //! - [`Module::reflect`] tells a host what to supply, and [`link`] makes the stages of a pipeline agree.
 //! - A failure is an [`Error`], which holds every [`Diagnostic`]. A success keeps its warnings.
+//! - The [`build`] module compiles from a build script, and the crate `shadewright-macros` has `include_shader!`.
 //! - Includes come only from the [`Files`] that the caller gives.
 //!
 //! There is no global state and nothing to initialize, and every type is [`Send`] and [`Sync`].
@@ -23,6 +24,7 @@
 
 #![warn(missing_docs)]
 
+pub mod build;
 mod debug;
 mod diagnostic;
 mod edit;
@@ -57,6 +59,14 @@ pub use target::{
 
 /// Reads a source and writes it for one target. The output has the warnings of both steps.
 ///
+/// ```
+/// # use shadewright::{Source, Target};
+/// let hlsl = "float4 main(float4 color : COLOR) : SV_Target { return saturate(color); }";
+/// let output = shadewright::compile(&Source::new("flat.hlsl", hlsl), &Target::wgsl())?;
+/// assert!(output.text().unwrap().contains("@fragment"));
+/// # Ok::<(), shadewright::Error>(())
+/// ```
+///
 /// # Errors
 ///
 /// If the shader is in error, or the target cannot express it.
@@ -66,6 +76,13 @@ pub fn compile(source: &Source<'_>, target: &Target) -> Result<Output, Error> {
 
 /// Checks a source and returns its warnings. Under OpenGL's rules the verdict is `glCompileShader`'s, so the source may
 /// be one part of a stage, with no `main`, say.
+///
+/// ```
+/// # use shadewright::Source;
+/// let warnings = shadewright::check(&Source::new("a.vert", "#version 330\nint half_of_nothing = 1 / 0;").prefer_opengl(true))?;
+/// assert_eq!(warnings[0].to_string(), "a.vert:2:23: warning: division by zero");
+/// # Ok::<(), shadewright::Error>(())
+/// ```
 ///
 /// # Errors
 ///

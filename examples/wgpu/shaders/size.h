@@ -1,0 +1,2 @@
+// GLSL and HLSL both read this.
+#define GROUP_SIZE 8
