@@ -49,6 +49,15 @@ pub struct SourceFile {
 
 /// Where the instruction with a result id came from, and then each call that it was inlined through, innermost first.
 ///
+/// ```
+/// # use shadewright::{DebugInfo, Source, Target};
+/// let text = "#version 450\nbuffer B { float x; };\nvoid main() {\n  x = sqrt(x);\n}";
+/// let spirv = shadewright::compile(&Source::new("a.comp", text), &Target::spirv().debug_info(DebugInfo::Full))?.to_bytes();
+/// let mut places = (1..100).filter_map(|id| shadewright::locate(&spirv, id).ok()).flatten();
+/// assert!(places.any(|place| place.path == "a.comp" && place.line == 4));
+/// # Ok::<(), shadewright::Error>(())
+/// ```
+///
 /// # Errors
 ///
 /// If `spirv` is not binary SPIR-V, does not define the id, or gives it no position.

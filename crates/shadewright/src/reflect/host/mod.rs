@@ -46,6 +46,14 @@ impl Reflection {
     }
 
     /// The same in Rust, for `include!` or as a module's file.
+    ///
+    /// ```
+    /// # use shadewright::{Module, Source, Target, reflect::HostOptions};
+    /// let text = "#version 450\nuniform Light { vec3 at; float power; } light;\nvoid main() {}";
+    /// let reflection = Module::read(&Source::new("a.comp", text))?.reflect(&Target::spirv())?;
+    /// assert!(reflection.to_rust(&HostOptions::new()).contains("pub struct Light {"));
+    /// # Ok::<(), shadewright::Error>(())
+    /// ```
     pub fn to_rust(&self, options: &HostOptions) -> String {
         rust::write(&plan::Plan::new(self, &options.prefix, &rust::RULES), options.derives_bytemuck)
     }
