@@ -135,7 +135,7 @@ impl<'a> Run<'a> {
             };
             *self.rules.entry(file).or_default() += &rule;
         }
-        job.outputs.iter().try_for_each(|(path, form)| self.host.save(path, &form.spell(output), &self.sources))
+        job.outputs.iter().try_for_each(|(path, form)| self.host.save(path, &form.spell(output), output.dependencies()))
     }
 
     /// The status for a shader that is in error. glslang tells a failure to compile from one to link.

@@ -32,7 +32,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     results.map_async(wgpu::MapMode::Read, .., |result| result.expect("the buffer can be mapped"));
     device.poll(wgpu::PollType::wait_indefinitely())?;
-    println!("{:?}", bytemuck::cast_slice::<u8, u32>(&results.get_mapped_range(..)));
+    println!("{:?}", bytemuck::cast_slice::<u8, u32>(&results.get_mapped_range(..)?));
     Ok(())
 }
 

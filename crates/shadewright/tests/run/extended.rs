@@ -16,9 +16,13 @@ fn check_through(languages: &[Language], declarations: &str, body: &str, expecte
     {
         let text = format!("{HEADER}{declarations}\nconst uint U = 0;\n#define Z {z}\nvoid main() {{ {body} }}");
         let mut output = shadewright::compile(&Source::new("a.comp", &text), &Target::new(language)).unwrap();
-        if let Some(text) = output.text() {
-            output = shadewright::compile(&Source::new("a.comp", text).language(language), &Target::spirv()).unwrap();
+        if language == Language::SpirV {
+            check_output(&output, &dispatch, &expected);
         }
+        let written = output.to_bytes();
+        output =
+            shadewright::compile(&Source::new("a.comp", &written).language(language), &Target::spirv().optimize(true))
+                .unwrap();
         shadewright_testing::validate(output.words().unwrap(), "vulkan1.2");
         check_output(&output, &dispatch, &expected);
     }

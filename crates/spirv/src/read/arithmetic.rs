@@ -38,6 +38,7 @@ impl Reader<'_> {
             }
             Spv::QuantizeToF16 => return self.quantize(ty, operands),
             Spv::SDot | Spv::UDot | Spv::SUDot => return self.integer_dot(op, ty, operands),
+            Spv::SDotAccSat | Spv::UDotAccSat | Spv::SUDotAccSat => return self.saturating_dot(op, ty, operands),
             _ => return self.composite_operation(op, ty, operands),
         };
         let operands = self.value_list(operands.0)?;
@@ -120,6 +121,20 @@ impl Reader<'_> {
             let term = self.extract(products, lane)?;
             self.op(Op::Add, ty, &[sum, term])
         })
+    }
+
+    fn saturating_dot(&mut self, op: Spv, ty: Type, operands: Operands<'_>) -> Outcome<Value> {
+        let mut values = self.values(operands.first::<3>()?)?;
+        for (value, is_signed) in
+            values.iter_mut().zip([op != Spv::UDotAccSat, op == Spv::SDotAccSat, op != Spv::UDotAccSat])
+        {
+            *value = self.with_sign(*value, is_signed)?;
+        }
+        let bits = |ty: Type| ty.component().map_or(0, Scalar::bits);
+        if bits(ty) != bits(self.type_of(values[0])).max(32) {
+            fail!("a saturating dot product is supported only at 32 bits, or at 64 for vectors of that width");
+        }
+        self.op(Op::IntegerDotAdd, self.type_of(values[2]), &values)
     }
 
     /// `min` or `max`, but a NaN gives way to the other operand.

@@ -27,6 +27,7 @@ struct Flags<'a> {
     stage: Option<Option<Stage>>,
     entry: Option<&'a str>,
     entry_name: Option<&'a str>,
+    environment: Option<&'a str>,
     skips_optimizer: bool,
     debug_info: Option<DebugInfo>,
     shifts_automatic: bool,
@@ -133,13 +134,7 @@ fn spirv_flag<'a>(
     flags: &mut Flags<'a>,
 ) -> Usage {
     match name.split_once('=').unwrap_or((name, "")) {
-        ("fspv-target-env", "vulkan1.1spirv1.4") => {
-            request.target(|target| target.environment(Environment::Vulkan1_1).spirv_version(SpirvVersion::V1_4));
-        }
-        ("fspv-target-env", "universal1.5") => request.environment(Environment::Vulkan1_2),
-        ("fspv-target-env", value) => {
-            request.environment(vulkan(value).ok_or_else(|| invalid("-fspv-target-env", value))?)
-        }
+        ("fspv-target-env", name) => flags.environment = Some(name),
         ("fspv-extension", extension) => {
             if extension == "SPV_EXT_demote_to_helper_invocation" {
                 request.hlsl(|hlsl| hlsl.discard_demotes(true));
@@ -215,6 +210,14 @@ impl Flags<'_> {
             return Err("the target profile is missing; pass `-T`".into());
         } else if only_input.or(self.object).or(self.header).is_none() {
             return Err("Shadewright prints no assembly, so name an output with `-Fo` or `-Fh`".into());
+        }
+        match self.environment {
+            None => {}
+            Some("vulkan1.1spirv1.4") => {
+                request.target(|it| it.environment(Environment::Vulkan1_1).spirv_version(SpirvVersion::V1_4))
+            }
+            Some("universal1.5") => request.environment(Environment::Vulkan1_2),
+            Some(name) => request.environment(vulkan(name).ok_or_else(|| invalid("-fspv-target-env", name))?),
         }
         let debug_info = self.debug_info.unwrap_or_default();
         request.target(|target| target.optimize(!self.skips_optimizer).debug_info(debug_info));

@@ -27,6 +27,7 @@ struct Flags<'a> {
     links: bool,
     preprocesses: bool,
     assumes_desktop: bool,
+    debug_info: DebugInfo,
     output: Option<&'a str>,
     form: Option<Form>,
     rule_file: Option<&'a str>,
@@ -75,9 +76,10 @@ fn short_flag<'a>(word: &'a str, words: &mut Words<'a>, request: &mut Request, f
         }
         "-x" => _ = flags.form.get_or_insert(Form::IndentedNumbers),
         "-O" | "-Os" | "-Od" => request.target(|target| target.optimize(word != "-Od")),
-        "-g" => request.target(|target| target.debug_info(DebugInfo::Lines)),
-        "-gV" | "-gVS" => request.target(|target| target.debug_info(DebugInfo::Full)),
-        "-g0" => request.target(|target| target.debug_info(DebugInfo::None)),
+        "-g" if flags.debug_info == DebugInfo::Full => {}
+        "-g" => flags.debug_info = DebugInfo::Lines,
+        "-gV" | "-gVS" => flags.debug_info = DebugInfo::Full,
+        "-g0" => flags.debug_info = DebugInfo::None,
         "-w" => request.messages.hides_warnings = true,
         "-s" => request.messages.is_silent = true,
         // They change no result.
@@ -184,6 +186,7 @@ impl Flags<'_> {
             Some(Api::Vulkan) => request.environment(self.environment.unwrap_or(Environment::Vulkan1_0)),
             _ => request.environment(Environment::OpenGl),
         }
+        request.target(|target| target.debug_info(self.debug_info));
         if self.client == Some(Api::OpenGl) {
             request.define("GL_SPIRV", "100");
         }
