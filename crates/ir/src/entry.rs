@@ -153,3 +153,22 @@ bitflags::bitflags! {
         const RAY_PRIMITIVE_CULLING = 1 << 26;
     }
 }
+
+impl Modes {
+    pub const DERIVATIVE_GROUPS: Modes = Modes::DERIVATIVE_GROUP_QUADS.union(Modes::DERIVATIVE_GROUP_LINEAR);
+    pub const DEPTHS: Modes = Modes::DEPTH_GREATER.union(Modes::DEPTH_LESS).union(Modes::DEPTH_UNCHANGED);
+    pub const WINDINGS: Modes = Modes::CLOCKWISE.union(Modes::COUNTERCLOCKWISE);
+    pub const SPACINGS: Modes =
+        Modes::EQUAL_SPACING.union(Modes::FRACTIONAL_EVEN_SPACING).union(Modes::FRACTIONAL_ODD_SPACING);
+    pub const INTERLOCKS: Modes = Modes::PIXEL_INTERLOCK_ORDERED
+        .union(Modes::PIXEL_INTERLOCK_UNORDERED)
+        .union(Modes::SAMPLE_INTERLOCK_ORDERED)
+        .union(Modes::SAMPLE_INTERLOCK_UNORDERED)
+        .union(Modes::SHADING_RATE_INTERLOCK_ORDERED)
+        .union(Modes::SHADING_RATE_INTERLOCK_UNORDERED);
+    /// All that is said of how a patch is divided.
+    pub const TESSELLATION: Modes = Modes::POINT_MODE.union(Modes::WINDINGS).union(Modes::SPACINGS);
+    /// An entry point has at most one mode of each.
+    pub const CHOICES: [Modes; 5] =
+        [Modes::DEPTHS, Modes::WINDINGS, Modes::SPACINGS, Modes::INTERLOCKS, Modes::DERIVATIVE_GROUPS];
+}

@@ -3,7 +3,7 @@
 use shadewright_base::{Span, Symbol, define_id};
 
 use crate::keywords::keywords;
-use crate::{Flags, LayoutId, Type, Types, Value};
+use crate::{Flags, LayoutId, Stage, Type, Types, Value};
 
 define_id!(pub GlobalId);
 
@@ -246,5 +246,21 @@ keywords! {
         FragData = "frag_data",
         /// Fixed-function state and the like, known by its name: a stage variable, a member of one, or a loose uniform.
         Legacy = "legacy",
+    }
+}
+
+impl Builtin {
+    /// Whether a stage that handles several vertices or primitives has one of it for each.
+    pub fn is_repeated_in(self, stage: Stage) -> bool {
+        matches!(self, Self::Position | Self::PointSize | Self::ClipDistance | Self::CullDistance)
+            || (stage == Stage::Mesh && self.is_of_primitive())
+    }
+
+    /// Whether a mesh shader gives it for each primitive.
+    pub fn is_of_primitive(self) -> bool {
+        matches!(
+            self,
+            Self::PrimitiveId | Self::Layer | Self::ViewportIndex | Self::CullPrimitive | Self::PrimitiveShadingRate
+        )
     }
 }

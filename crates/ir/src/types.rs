@@ -148,6 +148,11 @@ impl Type {
         self.0 < Self::TABLE && self.0 & 56 != 0
     }
 
+    #[inline]
+    pub fn is_integer_scalar(self) -> bool {
+        self.is_scalar() && self.component().is_some_and(Scalar::is_integer)
+    }
+
     /// Of a numeric type: 1 for a scalar, a vector's size, or the size of a matrix's columns.
     #[inline]
     pub const fn rows(self) -> u32 {

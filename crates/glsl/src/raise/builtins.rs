@@ -20,7 +20,7 @@ pub(super) fn declare_as_glsl_does(module: &mut Module, stage: Stage) -> Result<
         let block_name = name_of_block(stage, space, io.flags);
         if let Some(builtin) = io.builtin {
             module.globals[id].ty = own_type(module, builtin, ty);
-            if let Some(name) = block_name.filter(|_| is_member(stage, builtin)) {
+            if let Some(name) = block_name.filter(|_| builtin.is_repeated_in(stage)) {
                 match gathered.iter_mut().find(|group| group.0 == name) {
                     Some(group) => group.1.push(id),
                     None => gathered.push((name, vec![id])),
@@ -52,19 +52,6 @@ fn name_of_block(stage: Stage, space: Space, flags: IoFlags) -> Option<&'static 
     }
 }
 
-fn is_member(stage: Stage, builtin: Builtin) -> bool {
-    use Builtin::*;
-    match builtin {
-        Position | PointSize | ClipDistance | CullDistance => true,
-        _ => stage == Stage::Mesh && is_of_primitive(builtin),
-    }
-}
-
-fn is_of_primitive(builtin: Builtin) -> bool {
-    use Builtin::*;
-    matches!(builtin, PrimitiveId | Layer | ViewportIndex | CullPrimitive | PrimitiveShadingRate)
-}
-
 /// The type with the signedness that GLSL's variable has.
 fn own_type(module: &mut Module, builtin: Builtin, ty: Type) -> Type {
     let row = VariableId::rows().iter().find(|row| matches!(row.source, Source::Builtin(own) if own == builtin));
@@ -84,7 +71,7 @@ fn adopt_block(module: &mut Module, id: GlobalId, stage: Stage) -> bool {
     let (mut members, span) = (module.types.structs[block].members.clone(), module.types.structs[block].span);
     let Some(first) = members.iter().find_map(|member| member.io.builtin) else { return false };
     let global = &mut module.globals[id];
-    global.io.flags.set(IoFlags::PER_PRIMITIVE, stage == Stage::Mesh && is_of_primitive(first));
+    global.io.flags.set(IoFlags::PER_PRIMITIVE, stage == Stage::Mesh && first.is_of_primitive());
     global.name = name_of_block(stage, global.space, global.io.flags).map(|name| module.names.intern(name));
     let mut has_changed = false;
     for member in &mut members {

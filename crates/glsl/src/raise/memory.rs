@@ -8,18 +8,14 @@ use shadewright_passes::tools::{Outcome, locate, operands_of, rewrite, set_opera
 const KINDS: [u32; 3] = [semantics::WORKGROUP, semantics::BUFFER, semantics::IMAGE];
 const ORDERS: u32 = semantics::ACQUIRE | semantics::RELEASE | semantics::ACQUIRE_RELEASE | semantics::VOLATILE;
 
-fn is_atomic(op: Op) -> bool {
-    (Op::AtomicLoad..=Op::AtomicCompareExchange).contains(&op)
-}
-
 pub(super) fn use_plain_functions(module: &mut Module, stage: Stage) -> Result<(), TooLarge> {
-    let is_wanted = |op| is_atomic(op) || matches!(op, Op::ControlBarrier | Op::MemoryBarrier);
+    let is_wanted = |op: Op| op.is_atomic() || matches!(op, Op::ControlBarrier | Op::MemoryBarrier);
     if module.vulkan_memory_model || !Op::ALL.iter().any(|&op| is_wanted(op) && module.may_use(op)) {
         return Ok(());
     }
     rewrite(module, |builder, id| {
         let op = builder.module[id].op;
-        if is_atomic(op) {
+        if op.is_atomic() {
             return atomic(builder, id);
         }
         let numbers = || -> Option<Vec<u32>> {

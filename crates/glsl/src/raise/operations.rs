@@ -35,7 +35,7 @@ impl Aim {
             AddCarry | SubBorrow | MulExtended | Frexp | Ldexp => {
                 self.dialect.has(Feature::IntegerOperators) && lacks(op)
             }
-            _ if (ExtractBits..=FindMsb).contains(&op) || (PackSnorm4x8..=UnpackHalf2x16).contains(&op) => {
+            _ if (ExtractBits..=FindMsb).contains(&op) || op.is_packing() => {
                 self.dialect.has(Feature::IntegerOperators) && lacks(op)
             }
             Bitcast => !self.has_function(Action::Op(Bitcast, 0), Type::F32),

@@ -40,16 +40,10 @@ pub(super) fn qualify(module: &mut Module, aim: &Aim) {
 /// SPIR-V lets either stage of tessellation state the modes of both.
 pub(super) fn drop_modes_of_other_stage(module: &mut Module, diagnostics: &mut Diagnostics) {
     let entry = &mut module.entry_points[0];
-    let of_evaluation = Modes::POINT_MODE
-        | Modes::CLOCKWISE
-        | Modes::COUNTERCLOCKWISE
-        | Modes::EQUAL_SPACING
-        | Modes::FRACTIONAL_EVEN_SPACING
-        | Modes::FRACTIONAL_ODD_SPACING;
     let (is_lost, what) = match entry.stage {
         Stage::TessControl => {
-            let is_stated = entry.input_primitive.take().is_some() || entry.modes.intersects(of_evaluation);
-            entry.modes -= of_evaluation;
+            let is_stated = entry.input_primitive.take().is_some() || entry.modes.intersects(Modes::TESSELLATION);
+            entry.modes -= Modes::TESSELLATION;
             (is_stated, "evaluation shader states the kind, spacing and winding of primitives")
         }
         Stage::TessEvaluation => (entry.output_vertices.take().is_some(), "control shader states the size of a patch"),

@@ -183,7 +183,7 @@ impl Writer<'_> {
         let int = |value: u32| Argument::text(Type::I32, value.to_string());
         match op {
             Op::Sample | Op::Gather | Op::Fetch | Op::ImageRead | Op::ImageWrite => return self.image_call(id),
-            _ if (Op::AtomicLoad..=Op::AtomicCompareExchange).contains(&op) => return self.atomic(id),
+            _ if op.is_atomic() => return self.atomic(id),
             Op::ControlBarrier | Op::MemoryBarrier => return self.barrier(id),
             Op::DebugPrintf => return self.debug_printf(id),
             Op::Verbatim => return self.error("a call of a `spirv_instruction` can be written only as SPIR-V"),

@@ -197,6 +197,24 @@ impl Op {
         self.effect() == Effect::Controls
     }
 
+    /// Whether it is `ddx`, `ddy` or `fwidth`, of any fineness.
+    #[inline]
+    pub fn is_derivative(self) -> bool {
+        (Op::Ddx..=Op::FwidthCoarse).contains(&self)
+    }
+
+    /// Whether it is an atomic operation on memory. That on OpenGL's counters is not.
+    #[inline]
+    pub fn is_atomic(self) -> bool {
+        (Op::AtomicLoad..=Op::AtomicCompareExchange).contains(&self)
+    }
+
+    /// Whether it packs a vector of floats into a word, or unpacks one.
+    #[inline]
+    pub fn is_packing(self) -> bool {
+        (Op::PackSnorm4x8..=Op::UnpackHalf2x16).contains(&self)
+    }
+
     /// Whether it may stand in the prelude, with this result and first operand. These are the operations that a
     /// Vulkan driver evaluates when it specializes.
     pub fn is_specializable(self, result: Type, operand: Type) -> bool {

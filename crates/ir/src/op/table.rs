@@ -1,6 +1,7 @@
 //! The table of operations: one row each, with its name, effect, immediate and type rule.
 //!
 //! An operation works on each lane by itself unless it says otherwise, and takes its signedness from its type.
+//! Code asks for ranges of operations, so a new row goes among those of its kind.
 
 use super::Pattern::*;
 use super::{Class, Effect, Immediate, Pattern, Row, Rule};

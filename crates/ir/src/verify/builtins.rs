@@ -13,7 +13,7 @@ pub(super) fn check_builtins(module: &Module, stage: Stage, global: &Global) -> 
         _ => (stage, global.space) == (Stage::Mesh, Space::Output),
     };
     if let Some(builtin) = global.io.builtin {
-        let is_repeated = has_vertices && is_of_each(stage, builtin);
+        let is_repeated = has_vertices && builtin.is_repeated_in(stage);
         return check(module, builtin, global.space, global.ty, is_repeated);
     }
     let Some(block) = types.as_struct(types.innermost(global.ty)) else { return Ok(()) };
@@ -37,16 +37,6 @@ fn check(module: &Module, builtin: Builtin, space: Space, ty: Type, is_repeated:
     let suits = inner.map(unsigned) == Some(element);
     require!(suits, "the built-in `{name}` cannot have the type `{}`", type_name(module, ty));
     Ok(())
-}
-
-/// Whether a stage that handles several vertices or primitives has one for each.
-fn is_of_each(stage: Stage, builtin: Builtin) -> bool {
-    use Builtin::*;
-    match builtin {
-        Position | PointSize | ClipDistance | CullDistance => true,
-        PrimitiveId | Layer | ViewportIndex | CullPrimitive | PrimitiveShadingRate => stage == Stage::Mesh,
-        _ => false,
-    }
 }
 
 /// The space of one that only ever comes in, or only goes out.

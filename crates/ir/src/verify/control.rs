@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright_base::{Id, limits};
 
 use super::operations::Site;
-use super::terms::{is_data, is_integer};
+use super::terms::is_data;
 use super::{Check, Verifier};
 use crate::{
     Construct, ConstructId, Effect, Event, Flags, FunctionId, Hint, Immediate, InstId, Op, Type, Value, ValueKind,
@@ -181,7 +181,7 @@ impl Verifier<'_> {
 
     fn cases(&mut self, site: &Site<'_>, construct: &Construct) -> Check {
         let (constants, selector) = (&self.module.constants, site.operand_type(0));
-        site.operand_must(0, is_integer(selector), "an integer")?;
+        site.operand_must(0, selector.is_integer_scalar(), "an integer")?;
         require!(construct.cases.len() <= limits::SWITCH_CASES, "a switch has at most {} labels", limits::SWITCH_CASES);
         let (mut seen, mut regions) = (FxHashSet::default(), 0);
         for case in &construct.cases {

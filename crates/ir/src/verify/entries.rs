@@ -13,17 +13,6 @@ use crate::{
     Dim, EntryPoint, FunctionId, GlobalId, InstId, IoFlags, Modes, Module, Op, Primitive, Space, Stage, Type, scope,
 };
 
-const DERIVATIVE_GROUPS: Modes = Modes::DERIVATIVE_GROUP_QUADS.union(Modes::DERIVATIVE_GROUP_LINEAR);
-const DEPTHS: Modes = Modes::DEPTH_GREATER.union(Modes::DEPTH_LESS).union(Modes::DEPTH_UNCHANGED);
-const WINDINGS: Modes = Modes::CLOCKWISE.union(Modes::COUNTERCLOCKWISE);
-const SPACINGS: Modes = Modes::EQUAL_SPACING.union(Modes::FRACTIONAL_EVEN_SPACING).union(Modes::FRACTIONAL_ODD_SPACING);
-const INTERLOCKS: Modes = Modes::PIXEL_INTERLOCK_ORDERED
-    .union(Modes::PIXEL_INTERLOCK_UNORDERED)
-    .union(Modes::SAMPLE_INTERLOCK_ORDERED)
-    .union(Modes::SAMPLE_INTERLOCK_UNORDERED)
-    .union(Modes::SHADING_RATE_INTERLOCK_ORDERED)
-    .union(Modes::SHADING_RATE_INTERLOCK_UNORDERED);
-
 /// A bit for each stage and, above them, for what a mode makes possible.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stages(u32);
@@ -38,7 +27,7 @@ impl Stages {
 
     pub fn admit(self, entry: &EntryPoint) -> bool {
         match self {
-            Self::WITH_DERIVATIVES => entry.stage == Fragment || entry.modes.intersects(DERIVATIVE_GROUPS),
+            Self::WITH_DERIVATIVES => entry.stage == Fragment || entry.modes.intersects(Modes::DERIVATIVE_GROUPS),
             _ => self.0 & 1 << entry.stage as u32 != 0,
         }
     }
@@ -49,9 +38,7 @@ impl Stages {
         let (inst, first) = (module[id], || module.operands_of(id)[0]);
         let is_subpass = || module.types.as_image(module.type_of(first())).is_some_and(|it| it.dim == Dim::Subpass);
         Self::of(match inst.op {
-            ImageLod | Ddx | Ddy | Fwidth | DdxFine | DdyFine | FwidthFine | DdxCoarse | DdyCoarse | FwidthCoarse => {
-                return Self::WITH_DERIVATIVES;
-            }
+            op if op.is_derivative() || op == ImageLod => return Self::WITH_DERIVATIVES,
             BeginInterlock | EndInterlock => &[Fragment],
             Discard | Terminate | Demote | IsHelperInvocation => &[Fragment],
             InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset => &[Fragment],
@@ -188,9 +175,9 @@ fn check_modes(entry: &EntryPoint) -> Check {
     let of_pixels = Modes::ORIGIN_LOWER_LEFT | Modes::PIXEL_CENTER_INTEGER;
     let word = |modes: Modes| modes.iter_names().next().map_or(String::new(), |(name, _)| name.to_ascii_lowercase());
     let homes: [(Modes, &[Stage]); 4] = [
-        (of_fragments | of_pixels | DEPTHS | INTERLOCKS, &[Fragment]),
-        (Modes::POINT_MODE | WINDINGS | SPACINGS, &[TessControl, TessEvaluation]),
-        (DERIVATIVE_GROUPS, &[Compute, Task, Mesh]),
+        (of_fragments | of_pixels | Modes::DEPTHS | Modes::INTERLOCKS, &[Fragment]),
+        (Modes::TESSELLATION, &[TessControl, TessEvaluation]),
+        (Modes::DERIVATIVE_GROUPS, &[Compute, Task, Mesh]),
         (Modes::TRANSFORM_FEEDBACK, &[Vertex, TessControl, TessEvaluation, Geometry]),
     ];
     for (modes, stages) in homes {
@@ -199,7 +186,7 @@ fn check_modes(entry: &EntryPoint) -> Check {
             check_stated(entry, &word(stated), true, &[], stages)?;
         }
     }
-    for choice in [DEPTHS, WINDINGS, SPACINGS, INTERLOCKS, DERIVATIVE_GROUPS] {
+    for choice in Modes::CHOICES {
         if let [one, other, ..] = (entry.modes & choice).iter().collect::<Vec<_>>()[..] {
             return Err(format!("`{}` contradicts `{}`", word(other), word(one)));
         }

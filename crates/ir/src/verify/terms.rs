@@ -69,10 +69,6 @@ pub(super) fn ends_in_runtime_array(types: &Types, ty: Type) -> bool {
     last.is_some_and(|member| is_runtime_array(types, member.ty))
 }
 
-pub(super) fn is_integer(ty: Type) -> bool {
-    ty.is_scalar() && ty.component().is_some_and(Scalar::is_integer)
-}
-
 impl Terms {
     /// Checks the next instruction of the prelude. One that passes is safe to evaluate.
     pub(crate) fn add_to_prelude(&mut self, module: &Module, id: InstId) -> Check {
@@ -191,7 +187,7 @@ impl Terms {
         );
         if let Length::Specialized(id) = length {
             require!(
-                self.prelude.contains(&id) && types.is_well_encoded(module[id].ty) && is_integer(module[id].ty),
+                self.prelude.contains(&id) && types.is_well_encoded(module[id].ty) && module[id].ty.is_integer_scalar(),
                 "an array's length must be an integer from earlier in the prelude"
             );
         }

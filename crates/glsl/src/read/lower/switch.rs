@@ -3,7 +3,7 @@
 use shadewright_base::{List, Span};
 use shadewright_front::flow::Lower;
 use shadewright_front::syntax::{Attribute, ExprId, StmtId, StmtKind};
-use shadewright_ir::{Const, Number, Scalar, Type};
+use shadewright_ir::{Const, Number, Type};
 
 use super::Lowering;
 use crate::language::Feature;
@@ -13,7 +13,7 @@ impl Lowering<'_> {
         let (unit, id) = (self.unit, self.hinted(attributes, false));
         let mut value = self.value(selector);
         let ty = self.b.type_of(value);
-        if ty != Type::ERROR && !(ty.is_scalar() && ty.component().is_some_and(Scalar::is_integer)) {
+        if ty != Type::ERROR && !ty.is_integer_scalar() {
             value =
                 self.fail(self.span_of(selector), format!("a `switch` needs an integer, not `{}`", self.type_name(ty)));
         }

@@ -7,7 +7,7 @@ mod memory;
 mod typed;
 
 use super::Check;
-use super::terms::{is_data, is_handle, is_integer};
+use super::terms::{is_data, is_handle};
 use crate::text::type_name;
 use crate::{
     CounterOp, Effect, ImageOperands, Immediate, Inst, InstId, Module, Op, RayProperty, Rule, Scalar, Scan, Swizzle,
@@ -177,7 +177,7 @@ impl<'m> Site<'m> {
     }
 
     fn operand_is_integer(&self, index: usize) -> Check {
-        self.operand_must(index, is_integer(self.operand_type(index)), "an integer")
+        self.operand_must(index, self.operand_type(index).is_integer_scalar(), "an integer")
     }
 
     /// That an operand is known once the pipeline is made.

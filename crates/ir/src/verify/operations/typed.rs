@@ -2,7 +2,6 @@
 
 use super::Site;
 use crate::verify::Check;
-use crate::verify::terms::is_integer;
 use crate::{Class, Immediate, Op, Pattern, Scalar, Scan, Space, Type, TypeKind};
 
 impl Site<'_> {
@@ -68,7 +67,7 @@ impl Site<'_> {
                 );
                 return Ok(());
             }
-            Pattern::Integer => return if is_integer(ty) { Ok(()) } else { Err("an integer".into()) },
+            Pattern::Integer => return if ty.is_integer_scalar() { Ok(()) } else { Err("an integer".into()) },
             Pattern::Pointer | Pattern::PointerToT => return ty.space().map(drop).ok_or_else(|| "a pointer".into()),
         };
         if ty == exact { Ok(()) } else { Err(self.quoted(exact)) }

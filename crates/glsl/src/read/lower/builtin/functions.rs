@@ -123,7 +123,7 @@ impl Lowering<'_> {
     fn plain_call(&mut self, op: Op, immediate: u32, call: &Call<'_>) -> Value {
         if op.effect() != Effect::Pure {
             self.runtime_marks += 1;
-            if (Op::Ddx..=Op::FwidthCoarse).contains(&op) || op == Op::ImageLod {
+            if op.is_derivative() || op == Op::ImageLod {
                 self.check_derivatives(call.span);
             } else if matches!(op, Op::BeginInterlock | Op::EndInterlock) && self.may_be_skipped() {
                 self.require(Feature::InterlocksInControlFlow, call.span);
@@ -168,8 +168,8 @@ impl Lowering<'_> {
             ExtractBits => self.inherit(result, &values[..1]),
             InsertBits => self.inherit(result, &values[..2]),
             Bitcast | ReverseBits | Frexp | Ldexp | AddCarry | SubBorrow => self.with_precision(result, Flags::HIGHP),
-            _ if (PackSnorm4x8..=UnpackHalf2x16).contains(&op) => self.with_precision(result, Flags::HIGHP),
-            _ if op.effect() == Effect::Pure || (Ddx..=FwidthCoarse).contains(&op) => self.inherit(result, values),
+            _ if op.is_packing() => self.with_precision(result, Flags::HIGHP),
+            _ if op.effect() == Effect::Pure || op.is_derivative() => self.inherit(result, values),
             _ => self.with_precision(result, Flags::HIGHP),
         }
     }

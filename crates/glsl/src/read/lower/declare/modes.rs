@@ -83,18 +83,10 @@ impl Interface {
 
 /// Whether two items say something about the same thing, so that they must agree.
 fn are_rivals(first: LayoutKey, second: LayoutKey) -> bool {
-    const GROUPS: [Modes; 5] = [
-        Modes::DEPTH_GREATER.union(Modes::DEPTH_LESS).union(Modes::DEPTH_UNCHANGED),
-        Modes::CLOCKWISE.union(Modes::COUNTERCLOCKWISE),
-        Modes::EQUAL_SPACING.union(Modes::FRACTIONAL_EVEN_SPACING).union(Modes::FRACTIONAL_ODD_SPACING),
-        Modes::DERIVATIVE_GROUP_QUADS.union(Modes::DERIVATIVE_GROUP_LINEAR),
-        (Modes::PIXEL_INTERLOCK_ORDERED.union(Modes::PIXEL_INTERLOCK_UNORDERED))
-            .union(Modes::SAMPLE_INTERLOCK_ORDERED.union(Modes::SAMPLE_INTERLOCK_UNORDERED)),
-    ];
     match (first, second) {
         (LayoutKey::Primitive(_), LayoutKey::Primitive(_)) => true,
         (LayoutKey::Mode(first), LayoutKey::Mode(second)) if first != second => {
-            GROUPS.iter().any(|group| group.intersects(first) && group.intersects(second))
+            Modes::CHOICES.iter().any(|group| group.intersects(first) && group.intersects(second))
         }
         _ => first == second,
     }
@@ -214,7 +206,7 @@ impl Lowering<'_> {
             Stage::Geometry | Stage::Mesh if entry.output_vertices.is_none() => "layout(max_vertices = 3) out;",
             Stage::Mesh if entry.output_primitives.is_none() => "layout(max_primitives = 1) out;",
             _ if self.interface.first_derivative.is_none() => return,
-            _ if entry.modes.intersects(Modes::DERIVATIVE_GROUP_QUADS | Modes::DERIVATIVE_GROUP_LINEAR) => return,
+            _ if entry.modes.intersects(Modes::DERIVATIVE_GROUPS) => return,
             _ => "layout(derivative_group_quadsKHR) in;",
         };
         // After another error, the declaration may well be there.

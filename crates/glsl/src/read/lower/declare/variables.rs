@@ -3,7 +3,7 @@
 use shadewright_base::index::DefinitionKind;
 use shadewright_base::{Diagnostic, List, Span};
 use shadewright_front::syntax::{ExprId, Name};
-use shadewright_ir::{Flags, Global, GlobalId, Memory, Op, Space, Stage, Type, Value};
+use shadewright_ir::{Flags, Global, GlobalId, Memory, Op, Space, Stage, Stages, Type, Value};
 
 use super::arrays::Owner;
 use super::layouts::LayoutItem;
@@ -128,34 +128,32 @@ impl Lowering<'_> {
 
     /// The address space that a storage qualifier gives a global, if this stage has it.
     pub(super) fn global_space(&mut self, qualifiers: &Qualifiers) -> Option<Space> {
-        use Stage::*;
         let Some(storage) = qualifiers.storage else { return Some(Space::Private) };
         let stage = self.dialect.stage;
-        let (space, is_allowed) = match storage {
-            Keyword::Uniform => (Space::Uniform, true),
-            Keyword::Buffer => (Space::Storage, true),
-            Keyword::In => (Space::Input, stage <= Fragment),
-            Keyword::Out => (Space::Output, stage <= Fragment || stage == Mesh),
-            Keyword::Attribute => (Space::Input, stage == Vertex),
-            Keyword::Varying if stage == Fragment => (Space::Input, true),
-            Keyword::Varying => (Space::Output, stage == Vertex),
-            Keyword::Shared => (Space::Workgroup, stage.has_workgroups()),
-            Keyword::TaskPayloadShared => (Space::TaskPayload, matches!(stage, Task | Mesh)),
-            Keyword::RayPayload => (Space::RayPayload, matches!(stage, RayGeneration | ClosestHit | Miss)),
-            Keyword::RayPayloadIn => (Space::IncomingRayPayload, matches!(stage, AnyHit | ClosestHit | Miss)),
-            Keyword::HitAttribute => (Space::HitAttribute, matches!(stage, Intersection | AnyHit | ClosestHit)),
-            Keyword::CallableData => {
-                (Space::CallableData, matches!(stage, RayGeneration | ClosestHit | Miss | Callable))
-            }
-            Keyword::CallableDataIn => (Space::IncomingCallableData, stage == Callable),
-            _ => (Space::Private, false),
+        let space = match storage {
+            Keyword::Uniform => Some(Space::Uniform),
+            Keyword::Buffer => Some(Space::Storage),
+            Keyword::In if stage <= Stage::Fragment => Some(Space::Input),
+            Keyword::Out => Some(Space::Output),
+            Keyword::Attribute if stage == Stage::Vertex => Some(Space::Input),
+            Keyword::Varying if stage == Stage::Vertex => Some(Space::Output),
+            Keyword::Varying if stage == Stage::Fragment => Some(Space::Input),
+            Keyword::Shared => Some(Space::Workgroup),
+            Keyword::TaskPayloadShared => Some(Space::TaskPayload),
+            Keyword::RayPayload => Some(Space::RayPayload),
+            Keyword::RayPayloadIn => Some(Space::IncomingRayPayload),
+            Keyword::HitAttribute => Some(Space::HitAttribute),
+            Keyword::CallableData => Some(Space::CallableData),
+            Keyword::CallableDataIn => Some(Space::IncomingCallableData),
+            _ => None,
         };
-        if !is_allowed {
+        let space = space.filter(|&space| Stages::of_space(space).admit(&self.interface.entry));
+        if space.is_none() {
             self.refuse(qualifiers, Kinds::STORAGE, &format!("a global of {} shaders", stage.description()));
         } else if matches!(storage, Keyword::In | Keyword::Out) && !self.dialect.has(Feature::InAndOut) {
             self.require(Feature::InAndOut, self.qualifier_span(qualifiers, Kinds::STORAGE)?);
         }
-        is_allowed.then_some(space)
+        space
     }
 
     fn global(&mut self, mut declared: Declared<'_>) -> Entity {

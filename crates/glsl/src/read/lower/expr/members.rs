@@ -121,7 +121,7 @@ impl Lowering<'_> {
         self.b.span = span;
         let element = match (self.b.module.types.kind(ty), base) {
             _ if ty == Type::ERROR || index_type == Type::ERROR => return self.error.into(),
-            _ if !index_type.is_scalar() || !index_type.component().is_some_and(Scalar::is_integer) => {
+            _ if !index_type.is_integer_scalar() => {
                 return self
                     .fail(index_span, format!("an index must be an integer, not `{}`", self.type_name(index_type)))
                     .into();

@@ -58,7 +58,7 @@ impl Lowering<'_> {
         };
         let (ty, other_type) = (self.b.type_of(address), self.b.type_of(other));
         let is_difference = op == BinaryOp::Sub && other_type == ty;
-        if !(is_difference || other_type.is_scalar() && other_type.component()?.is_integer()) {
+        if !(is_difference || other_type.is_integer_scalar()) {
             return None;
         }
         let Some(stride) = self.reference_stride(id, span) else { return Some(self.error) };
