@@ -100,7 +100,7 @@ impl Dialect {
 
     /// Whether the gate is open only because Vulkan's rules ask for no version or extension.
     pub(crate) fn opens_for_vulkan(&self, id: GateId) -> bool {
-        self.opens(id) && !Self { versions: self.versions & !VULKAN, ..*self }.opens(id)
+        self.opens(id) && !self.by_version_alone().opens(id)
     }
 
     /// The same in the compatibility profile.

@@ -2,15 +2,17 @@
 
 mod gate;
 mod hash;
+mod implied;
 mod rows;
 mod spelling;
 mod tables;
 mod version;
 
 pub(crate) use gate::{Dialect, Extensions};
+pub(crate) use implied::{ALL_MEMORY, ENTRY_ATTRIBUTES, IMAGE_ROLES, REFERENCE_ALIGN, barrier_memory};
 pub(crate) use rows::{
     Action, BuiltinType, LayoutKey, Meaning, Overload, Packing, Role, Sites, Source, Variable, Word,
 };
 pub(crate) use spelling::{builtin_type_name, type_name};
-pub(crate) use tables::{Entry, ExtensionId, Feature, GateId, Keyword, Overloads, TypeId, VariableId};
+pub(crate) use tables::{Entry, ExtensionId, Feature, GateId, Keyword, Overloads, TypeId, VariableId, meanings_of};
 pub use version::{Api, Version};

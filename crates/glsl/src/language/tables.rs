@@ -9,10 +9,9 @@ use super::gate::Gate;
 use super::hash::hash;
 use super::rows::{LayoutRow, Param};
 use super::{
-    Action, BuiltinType, Extensions, LayoutKey, Meaning, Overload, Packing, Role, Sites, Source, Variable, Word,
+    ALL_MEMORY, Action, BuiltinType, Extensions, LayoutKey, Meaning, Overload, Packing, Role, Sites, Source, Variable,
+    Word,
 };
-
-const ALL_MEMORY: u32 = semantics::BUFFER | semantics::WORKGROUP | semantics::IMAGE;
 
 include!(concat!(env!("OUT_DIR"), "/tables.rs"));
 
@@ -76,6 +75,11 @@ impl Entry {
     pub(crate) fn meanings(&self) -> &'static [Meaning] {
         &MEANINGS[self.meanings.range()]
     }
+}
+
+/// All that a name means in any version.
+pub(crate) fn meanings_of(name: &str) -> &'static [Meaning] {
+    Entry::find(name).map_or(&[], Entry::meanings)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,6 +5,8 @@ use shadewright_ir::{Builder, Function, InstId, Memory, Module, Op, Scalar, Stag
 use shadewright_passes::TooLarge;
 use shadewright_passes::tools::{Outcome, locate, operands_of, rewrite, set_operand};
 
+use crate::language::{ALL_MEMORY, barrier_memory};
+
 const KINDS: [u32; 3] = [semantics::WORKGROUP, semantics::BUFFER, semantics::IMAGE];
 const ORDERS: u32 = semantics::ACQUIRE | semantics::RELEASE | semantics::ACQUIRE_RELEASE | semantics::VOLATILE;
 
@@ -24,9 +26,7 @@ pub(super) fn use_plain_functions(module: &mut Module, stage: Stage) -> Result<(
         match is_wanted(op).then(numbers).flatten().as_deref() {
             Some(&[scope::WORKGROUP, memory, bits]) => {
                 fence(builder, stage, memory, bits & !semantics::WORKGROUP);
-                let ordered = semantics::WORKGROUP | semantics::ACQUIRE_RELEASE;
-                let (memory, bits) =
-                    if stage == Stage::TessControl { (scope::INVOCATION, 0) } else { (scope::WORKGROUP, ordered) };
+                let (memory, bits) = barrier_memory(stage, false);
                 push(builder, Op::ControlBarrier, &[scope::WORKGROUP, memory, bits]);
             }
             Some(&[memory, bits]) if memory != scope::SUBGROUP => fence(builder, stage, memory, bits),
@@ -46,8 +46,7 @@ fn fence(builder: &mut Builder<'_>, stage: Stage, memory: u32, bits: u32) {
     let kinds: Vec<u32> = kinds.iter().copied().filter(|kind| bits & kind != 0).collect();
     if kinds.len() > 1 {
         let memory = if memory == scope::WORKGROUP && stage.has_workgroups() { memory } else { scope::DEVICE };
-        let all: u32 = KINDS.iter().sum();
-        push(builder, Op::MemoryBarrier, &[memory, all | semantics::ACQUIRE_RELEASE]);
+        push(builder, Op::MemoryBarrier, &[memory, ALL_MEMORY | semantics::ACQUIRE_RELEASE]);
     } else if let Some(kind) = kinds.first() {
         push(builder, Op::MemoryBarrier, &[scope::DEVICE, kind | semantics::ACQUIRE_RELEASE]);
     }

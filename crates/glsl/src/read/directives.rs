@@ -6,7 +6,7 @@ use shadewright_ir::Stage;
 use smallvec::SmallVec;
 
 use super::Options;
-use crate::language::{Api, Dialect, Entry, Extensions, Feature, GateId, Meaning, Version};
+use crate::language::{Api, Dialect, Extensions, Feature, GateId, Meaning, Version, meanings_of};
 
 /// What the directives and options of a whole shader come to.
 #[derive(Debug)]
@@ -22,6 +22,15 @@ pub(crate) struct Settings<'a> {
     pub(super) is_unlinked: bool,
     pub(super) vulkan_memory_model: bool,
     pub(super) all_invariant: bool,
+}
+
+impl Settings<'_> {
+    /// With every extension that the shader turns on anywhere.
+    pub(super) fn widest_dialect(&self) -> Dialect {
+        let mut widest = self.dialect;
+        self.extensions.iter().for_each(|&(_, on)| widest.extensions.set(on, true));
+        widest
+    }
 }
 
 pub(super) struct Directives<'a> {
@@ -79,8 +88,7 @@ impl<'a> Directives<'a> {
         };
         settings.dialect = Dialect::new(version, self.is_compatibility, api, stage);
 
-        let mut widest = settings.dialect;
-        settings.extensions.iter().for_each(|&(_, on)| widest.extensions.set(on, true));
+        let widest = settings.widest_dialect();
         match stage_feature(stage).filter(|&feature| !widest.has(feature)) {
             Some(feature) => diagnostics.push(widest.refusal(feature.gate(), feature.description(), start)),
             None => return Some(settings),
@@ -225,7 +233,7 @@ impl preprocess::Dialect for Directives<'_> {
 }
 
 fn find_extension(name: &str) -> Option<(GateId, Extensions)> {
-    Entry::find(name)?.meanings().iter().find_map(|meaning| match meaning {
+    meanings_of(name).iter().find_map(|meaning| match meaning {
         Meaning::Extension(id) => Some((id.gate(), id.enables())),
         _ => None,
     })

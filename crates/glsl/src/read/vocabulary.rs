@@ -4,17 +4,19 @@ use shadewright_base::index::{self, Vocabulary, WordKind};
 use shadewright_ir::Space;
 
 use super::directives::Settings;
-use crate::language::{BuiltinType, Dialect, Entry, Meaning, Overload, Source, Variable, Word, builtin_type_name};
+use crate::language::{
+    BuiltinType, Dialect, ENTRY_ATTRIBUTES, Entry, Meaning, Overload, Source, Variable, Word, builtin_type_name,
+    meanings_of,
+};
+
+const HINTS: &str = "unroll dont_unroll loop flatten dont_flatten branch dependency_infinite dependency_length";
 
 #[derive(Debug)]
 pub(super) struct Builtins(Dialect);
 
 impl Builtins {
-    /// With every extension that the shader turns on anywhere.
     pub(super) fn of(settings: &Settings<'_>) -> Self {
-        let mut dialect = settings.dialect;
-        settings.extensions.iter().for_each(|&(_, on)| dialect.extensions.set(on, true));
-        Self(dialect)
+        Self(settings.widest_dialect())
     }
 
     fn kind(&self, meaning: Meaning) -> Option<WordKind> {
@@ -67,13 +69,14 @@ impl Vocabulary for Builtins {
                 ..index::Word::plain(name, kind)
             })
         };
-        let attributes = ATTRIBUTES.split(' ').map(|name| index::Word::plain(name, WordKind::Attribute));
+        let attributes = HINTS.split(' ').chain(ENTRY_ATTRIBUTES.map(|row| row.0));
+        let attributes = attributes.map(|name| index::Word::plain(name, WordKind::Attribute));
         Entry::all().iter().flat_map(words).chain(attributes).collect()
     }
 
     fn signatures(&self, name: &str, most: usize) -> Vec<String> {
         let mut all = Vec::new();
-        for meaning in Entry::find(name).map_or(&[][..], Entry::meanings) {
+        for meaning in meanings_of(name) {
             match *meaning {
                 Meaning::Variable(gate, id) if self.0.opens(gate) => all.push(self.variable(name, id.get())),
                 Meaning::Function(rows) => {
@@ -89,9 +92,6 @@ impl Vocabulary for Builtins {
         all
     }
 }
-
-const ATTRIBUTES: &str = "unroll dont_unroll loop flatten dont_flatten branch dependency_infinite dependency_length \
-    maximally_reconverges subgroup_uniform_control_flow";
 
 #[inline]
 pub(super) fn is_callable(dialect: &Dialect, row: &Overload) -> bool {

@@ -10,7 +10,7 @@ use shadewright_print::Printer;
 use super::Writer;
 use super::naming::Spelling;
 use super::qualifiers::LayoutList;
-use crate::language::{Feature, Sites};
+use crate::language::{Feature, REFERENCE_ALIGN, Sites};
 
 /// What a block must state to get its layout.
 #[derive(Debug, Default)]
@@ -145,7 +145,11 @@ impl Writer<'_> {
         self.at(reference.span);
         let mut layout = self.layout_at(Sites::STORAGE_BLOCK);
         self.add_word(&mut layout, "buffer_reference");
-        self.add_number(&mut layout, "buffer_reference_align", Some(reference.align).filter(|&align| align != 16));
+        self.add_number(
+            &mut layout,
+            "buffer_reference_align",
+            Some(reference.align).filter(|&align| align != REFERENCE_ALIGN),
+        );
         let arrangement = self.arrangement(block, reference.layout, Space::Physical);
         self.block_head(layout, &arrangement, Space::Physical, reference.memory);
         self.put_name(self.names.references[&id]);

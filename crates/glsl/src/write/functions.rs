@@ -1,12 +1,12 @@
 //! Functions, and the declarations of their variables and named values.
 
 use rustc_hash::FxHashSet;
-use shadewright_ir::{Flags, FunctionId, InstId, Modes, Op, Param, Passing, RayProperty, Type, TypeKind};
+use shadewright_ir::{Flags, FunctionId, InstId, Op, Param, Passing, RayProperty, Type, TypeKind};
 use shadewright_print::c::{Expressions, Statements};
 use shadewright_print::{Form, Name, Printer, Statement};
 
 use super::Writer;
-use crate::language::{Feature, Sites, type_name};
+use crate::language::{ENTRY_ATTRIBUTES, Sites, type_name};
 
 impl Writer<'_> {
     pub(super) fn functions(&mut self) {
@@ -89,14 +89,10 @@ impl Writer<'_> {
     }
 
     fn entry_attributes(&mut self) {
-        let rows = [
-            (Modes::SUBGROUP_UNIFORM_CONTROL_FLOW, Feature::UniformControlFlow, "subgroup_uniform_control_flow"),
-            (Modes::MAXIMAL_RECONVERGENCE, Feature::MaximalReconvergence, "maximally_reconverges"),
-        ];
-        let rows: Vec<_> = rows.into_iter().filter(|row| self.entry.modes.contains(row.0)).collect();
+        let rows: Vec<_> = ENTRY_ATTRIBUTES.into_iter().filter(|row| self.entry.modes.contains(row.2)).collect();
         if !rows.is_empty() {
             self.put(" [[");
-            self.list(rows, |this, (_, feature, word)| {
+            self.list(rows, |this, (word, feature, _)| {
                 this.require(feature);
                 this.put(word);
             });

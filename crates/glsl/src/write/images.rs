@@ -7,21 +7,7 @@ use smallvec::smallvec;
 
 use super::Writer;
 use super::calls::{Argument, Arguments};
-use crate::language::{Action, Feature, Role};
-
-/// In the order of the IR's operands.
-const OPTIONAL: [(ImageOperands, Role); 10] = [
-    (ImageOperands::COMPARE, Role::Compare),
-    (ImageOperands::COMPONENT, Role::Component),
-    (ImageOperands::BIAS, Role::Bias),
-    (ImageOperands::LOD, Role::Lod),
-    (ImageOperands::GRADIENT, Role::Gradient),
-    (ImageOperands::GRADIENT, Role::Gradient),
-    (ImageOperands::OFFSET, Role::Offset),
-    (ImageOperands::OFFSETS, Role::Offsets),
-    (ImageOperands::SAMPLE, Role::Sample),
-    (ImageOperands::MIN_LOD, Role::MinLod),
-];
+use crate::language::{Action, Feature, IMAGE_ROLES, Role};
 
 impl Writer<'_> {
     pub(super) fn image_call(&mut self, id: InstId) {
@@ -40,7 +26,8 @@ impl Writer<'_> {
         }
         let (texel, optional) = operands[2..].split_at(usize::from(op == Op::ImageWrite));
         arguments.extend(texel.iter().map(|&value| self.plain(value)));
-        for (&(_, role), &value) in OPTIONAL.iter().filter(|row| flags.contains(row.0)).zip(optional) {
+        let roles = IMAGE_ROLES.iter().flat_map(|&(role, flag)| std::iter::repeat_n(role, (flags & flag).count()));
+        for (role, &value) in roles.zip(optional) {
             match role {
                 Role::Compare if joins_depth => continue,
                 Role::Component if module.as_u32(value) == Some(0) => continue,

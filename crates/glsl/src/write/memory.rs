@@ -1,13 +1,13 @@
 //! Atomics and barriers: the plain functions where scopes and semantics are what those imply, and otherwise the ones
 //! that state them.
 
-use shadewright_ir::{InstId, Op, Scalar, Stage, Type, Value, scope, semantics};
+use shadewright_ir::{InstId, Op, Scalar, Type, Value, scope, semantics};
 use shadewright_print::c::{Expressions, Precedence};
 use shadewright_print::{Printer, put};
 
 use super::Writer;
 use super::calls::{Argument, Arguments};
-use crate::language::{Action, Role};
+use crate::language::{ALL_MEMORY, Action, Role, barrier_memory};
 
 const SCOPES: [&str; 6] = ["Device", "Workgroup", "Subgroup", "Invocation", "QueueFamily", "ShaderCallEXT"];
 const STORAGE: [(u32, &str); 4] = [
@@ -107,13 +107,8 @@ impl Writer<'_> {
     fn plain_barrier(&self, operands: &[Value]) -> Option<Action> {
         let [waiting @ .., memory, bits] = operands else { return None };
         let (memory, bits) = (self.implied_scope(*memory)?, self.module.as_u32(*bits)?);
-        let ordered = |storage| storage | semantics::ACQUIRE_RELEASE;
-        let of_barrier = match self.entry.stage {
-            Stage::TessControl if self.module.vulkan_memory_model => (scope::WORKGROUP, ordered(semantics::OUTPUT)),
-            Stage::TessControl => (scope::INVOCATION, 0),
-            _ => (scope::WORKGROUP, ordered(semantics::WORKGROUP)),
-        };
-        let of_subgroup = (scope::SUBGROUP, ordered(semantics::BUFFER | semantics::WORKGROUP | semantics::IMAGE));
+        let of_barrier = barrier_memory(self.entry.stage, self.module.vulkan_memory_model);
+        let of_subgroup = (scope::SUBGROUP, ALL_MEMORY | semantics::ACQUIRE_RELEASE);
         match waiting.first().map(|&scope| self.module.as_u32(scope)) {
             None => Some(Action::Fence(memory, bits ^ semantics::ACQUIRE_RELEASE)),
             Some(Some(scope::WORKGROUP)) if (memory, bits) == of_barrier => Some(Action::Barrier),

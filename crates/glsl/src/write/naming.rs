@@ -10,8 +10,7 @@ use shadewright_ir::{FunctionId, Global, GlobalId, Member, Module, ReferenceId, 
 use shadewright_print::{Name, Names};
 
 use super::Writer;
-use super::versions::meanings;
-use crate::language::{Feature, Meaning, Source, VariableId};
+use crate::language::{Feature, Meaning, Source, VariableId, meanings_of};
 use crate::raise::is_foreign;
 
 pub(super) const KEPT_FOR_HOST: &str = "rename that in the source: a name that the host looks up is never changed";
@@ -58,7 +57,7 @@ impl Naming<'_> {
 
 /// Whether some version has a use for the word.
 pub(super) fn is_reserved(word: &str) -> bool {
-    matches!(word, "main" | "VULKAN") || meanings(word).iter().any(|meaning| matches!(meaning, Meaning::Word(..)))
+    matches!(word, "main" | "VULKAN") || meanings_of(word).iter().any(|meaning| matches!(meaning, Meaning::Word(..)))
 }
 
 fn is_builtin_struct(name: &str) -> bool {
@@ -128,7 +127,7 @@ impl<'a> Writer<'a> {
 
     /// A global name that no host looks up. It hides no built-in function.
     pub(super) fn own_name(&mut self, wanted: &str) -> Name {
-        let hides = meanings(wanted).iter().any(|meaning| match meaning {
+        let hides = meanings_of(wanted).iter().any(|meaning| match meaning {
             Meaning::Function(overloads) => overloads.get().iter().any(|row| self.cost(row.gate).is_possible()),
             _ => false,
         });
@@ -271,7 +270,7 @@ impl<'a> Writer<'a> {
             let is_legal = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
                 && !name.starts_with(|first: char| first.is_ascii_digit())
                 && !name.starts_with("gl_");
-            if (!is_legal || name == "main" || meanings(name).iter().any(is_word)) && reported.insert(name) {
+            if (!is_legal || name == "main" || meanings_of(name).iter().any(is_word)) && reported.insert(name) {
                 let message = format!("`{name}` cannot be a name in GLSL {}", self.dialect.version);
 
                 self.diagnostics.push(Diagnostic::error(span, message).help(KEPT_FOR_HOST));

@@ -4,8 +4,8 @@ use shadewright_ir::{Dim, Flags, Io, IoFlags, Language, Memory, Module, Op, Scal
 use shadewright_print::put;
 
 use super::Writer;
-use super::versions::{Cost, meanings};
-use crate::language::{Feature, GateId, Meaning, Sites};
+use super::versions::Cost;
+use crate::language::{Feature, GateId, Meaning, Sites, meanings_of};
 
 const MEMORY: [(Memory, &str); 11] = [
     (Memory::COHERENT, "coherent"),
@@ -143,7 +143,7 @@ impl Writer<'_> {
     }
 
     fn layout_gate(&self, layout: &LayoutList, name: &str) -> Option<GateId> {
-        let gates = meanings(name).iter().filter_map(|meaning| match *meaning {
+        let gates = meanings_of(name).iter().filter_map(|meaning| match *meaning {
             Meaning::Layout(gate, row) if row.get().sites.intersects(layout.site) => Some(gate),
             _ => None,
         });

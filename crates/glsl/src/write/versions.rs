@@ -5,7 +5,7 @@ use shadewright_ir::{Scalar, Stage, Type};
 use shadewright_print::{Printer, put};
 
 use super::Writer;
-use crate::language::{Entry, ExtensionId, Feature, GateId, Meaning, Word};
+use crate::language::{ExtensionId, Feature, GateId, Meaning, Word, meanings_of};
 use crate::raise::is_foreign;
 
 #[derive(Debug, Default)]
@@ -40,10 +40,6 @@ impl Cost {
 /// The starts of the names of extensions that do the same, where each API's drivers have their own.
 const OF_OPENGL: [&str; 3] = ["GL_ARB_gpu_shader_int64", "GL_ARB_shader_ballot", "GL_ARB_shader_group_vote"];
 const OF_VULKAN: [&str; 2] = ["GL_EXT_shader_explicit_arithmetic_types", "GL_KHR_shader_subgroup"];
-
-pub(super) fn meanings(name: &str) -> &'static [Meaning] {
-    Entry::find(name).map_or(&[], Entry::meanings)
-}
 
 impl Writer<'_> {
     fn is_rare(&self, extension: ExtensionId) -> bool {
@@ -124,7 +120,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn require_extension(&mut self, name: &str) {
-        for meaning in meanings(name) {
+        for meaning in meanings_of(name) {
             if let Meaning::Extension(extension) = *meaning {
                 self.open(extension.gate(), || format!("`{name}`"));
                 self.enable(extension);
@@ -134,7 +130,7 @@ impl Writer<'_> {
 
     /// For a keyword or the name of a type.
     pub(super) fn require_word(&mut self, word: &str) {
-        let gates = meanings(word).iter().filter_map(|meaning| match *meaning {
+        let gates = meanings_of(word).iter().filter_map(|meaning| match *meaning {
             Meaning::Word(gate, Word::Keyword(_) | Word::Type(_)) => Some(gate),
             _ => None,
         });

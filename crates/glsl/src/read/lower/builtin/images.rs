@@ -5,22 +5,9 @@ use shadewright_ir::{Dim, Format, Image, ImageOperands, Memory, Op, Scalar, Swiz
 use smallvec::{SmallVec, smallvec};
 
 use super::functions::Call;
-use crate::language::{Feature, Role};
+use crate::language::{Feature, IMAGE_ROLES, Role};
 use crate::read::lower::Lowering;
 use crate::read::lower::expr::Operand;
-
-/// In the order of the IR's operands.
-const OPTIONAL: [(Role, ImageOperands); 9] = [
-    (Role::Compare, ImageOperands::COMPARE),
-    (Role::Component, ImageOperands::COMPONENT),
-    (Role::Bias, ImageOperands::BIAS),
-    (Role::Lod, ImageOperands::LOD),
-    (Role::Gradient, ImageOperands::GRADIENT),
-    (Role::Offset, ImageOperands::OFFSET),
-    (Role::Offsets, ImageOperands::OFFSETS),
-    (Role::Sample, ImageOperands::SAMPLE),
-    (Role::MinLod, ImageOperands::MIN_LOD),
-];
 
 impl Lowering<'_> {
     pub(super) fn image_call(&mut self, op: Op, is_projective: bool, call: &Call<'_>) -> Value {
@@ -40,7 +27,7 @@ impl Lowering<'_> {
             flags |= ImageOperands::COMPARE;
             operands.push(self.part(given, image.coordinates().max(2)));
         }
-        for (role, flag) in OPTIONAL.into_iter().filter(|_| call.values.len() > 2 || image.dim == Dim::Subpass) {
+        for (role, flag) in IMAGE_ROLES.into_iter().filter(|_| call.values.len() > 2 || image.dim == Dim::Subpass) {
             for position in call.positions(role) {
                 self.check_operand(op, role, call.values[position], self.span_of(call.arguments[position].expr));
                 flags |= flag;

@@ -5,12 +5,12 @@ use shadewright_ir::{Memory, Op, Scalar, Space, Stage, Type, Value, scope, seman
 use smallvec::SmallVec;
 
 use super::functions::Call;
-use crate::language::{Action, Feature, Role};
+use crate::language::{ALL_MEMORY, Action, Feature, Role, barrier_memory};
 use crate::read::lower::Lowering;
 use crate::read::lower::expr::Operand;
 
 const ORDERS: u32 = semantics::ACQUIRE | semantics::RELEASE | semantics::ACQUIRE_RELEASE;
-const STORAGE: u32 = semantics::BUFFER | semantics::WORKGROUP | semantics::IMAGE | semantics::OUTPUT;
+const STORAGE: u32 = ALL_MEMORY | semantics::OUTPUT;
 const SEMANTICS: u32 = ORDERS | semantics::MAKE_AVAILABLE | semantics::MAKE_VISIBLE | semantics::VOLATILE;
 
 /// What is wrong with the scope of the memory or, if `is_waiting`, of the invocations that wait, if anything.
@@ -107,7 +107,6 @@ impl Lowering<'_> {
 
     pub(super) fn barrier(&mut self, action: Action, call: &Call<'_>) -> Value {
         let ordered = |storage| storage | semantics::ACQUIRE_RELEASE;
-        let workgroup = Some(scope::WORKGROUP);
         let (waiting, memory, bits) = match action {
             Action::ScopedBarrier(op) => {
                 let mut operands = SmallVec::new();
@@ -115,12 +114,11 @@ impl Lowering<'_> {
                 return self.b.emit(op, Type::VOID, &operands);
             }
             Action::Fence(scope, storage) => (None, scope, ordered(storage)),
-            Action::SubgroupBarrier => (Some(scope::SUBGROUP), scope::SUBGROUP, ordered(STORAGE & !semantics::OUTPUT)),
-            _ if self.dialect.stage != Stage::TessControl => {
-                (workgroup, scope::WORKGROUP, ordered(semantics::WORKGROUP))
+            Action::SubgroupBarrier => (Some(scope::SUBGROUP), scope::SUBGROUP, ordered(ALL_MEMORY)),
+            _ => {
+                let (memory, bits) = barrier_memory(self.dialect.stage, self.b.module.vulkan_memory_model);
+                (Some(scope::WORKGROUP), memory, bits)
             }
-            _ if self.b.module.vulkan_memory_model => (workgroup, scope::WORKGROUP, ordered(semantics::OUTPUT)),
-            _ => (workgroup, scope::INVOCATION, 0),
         };
         if action == Action::Barrier && self.may_be_skipped() {
             self.require(Feature::BarriersInControlFlow, call.span);

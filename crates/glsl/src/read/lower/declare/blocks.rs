@@ -8,7 +8,7 @@ use shadewright_ir::{Global, GlobalId, IoFlags, Major, Member, Memory, Reference
 
 use super::layouts::Layouts;
 use super::qualifiers::{Kinds, Qualifiers};
-use crate::language::{Feature, Keyword, LayoutKey, Packing, Sites};
+use crate::language::{Feature, Keyword, LayoutKey, Packing, REFERENCE_ALIGN, Sites};
 use crate::read::lower::Lowering;
 use crate::read::lower::names::{Entity, Variable};
 use crate::read::syntax::Block;
@@ -38,9 +38,6 @@ impl Arrangement {
 fn major_of(layouts: &Layouts) -> Option<Major> {
     layouts.find(|key| if let LayoutKey::Major(major) = key { Some(major) } else { None })
 }
-
-/// The alignment of a buffer reference that states none.
-const REFERENCE_ALIGN: u32 = 16;
 
 impl Lowering<'_> {
     pub(super) fn block(&mut self, qualifiers: &Qualifiers, block: &Block) {

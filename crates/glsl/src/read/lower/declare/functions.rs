@@ -4,11 +4,11 @@ use shadewright_base::index::{DefinitionId, DefinitionKind};
 use shadewright_base::{Diagnostic, IdVec, Span, Symbol, define_id, limits};
 use shadewright_front::flow::Lower;
 use shadewright_front::syntax::{Attribute, ExprKind, Name};
-use shadewright_ir::{Function, FunctionId, Image, Modes, Op, Param, Passing, Space, Type, TypeKind};
+use shadewright_ir::{Function, FunctionId, Image, Op, Param, Passing, Space, Type, TypeKind};
 use smallvec::SmallVec;
 
 use super::qualifiers::{Kinds, Qualifiers};
-use crate::language::{BuiltinType, Feature, Keyword, Sites};
+use crate::language::{BuiltinType, ENTRY_ATTRIBUTES, Feature, Keyword, Sites};
 use crate::read::lower::Lowering;
 use crate::read::lower::names::{Entity, Variable};
 use crate::read::syntax::{self, Base, Parameter};
@@ -304,13 +304,10 @@ impl Lowering<'_> {
 
     fn function_attribute(&mut self, attribute: &Attribute) {
         let Name { symbol, span } = attribute.name;
-        let (feature, mode) = match self.text(symbol) {
-            "maximally_reconverges" => (Feature::MaximalReconvergence, Modes::MAXIMAL_RECONVERGENCE),
-            "subgroup_uniform_control_flow" => (Feature::UniformControlFlow, Modes::SUBGROUP_UNIFORM_CONTROL_FLOW),
-            other => {
-                let message = format!("`{other}` is no attribute of a function, and is ignored");
-                return self.diagnostics.push(Diagnostic::warning(span, message));
-            }
+        let word = self.text(symbol);
+        let Some(&(_, feature, mode)) = ENTRY_ATTRIBUTES.iter().find(|row| row.0 == word) else {
+            let message = format!("`{word}` is no attribute of a function, and is ignored");
+            return self.diagnostics.push(Diagnostic::warning(span, message));
         };
         if self.require(feature, span) {
             self.interface.entry.modes |= mode;

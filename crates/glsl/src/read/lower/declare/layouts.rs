@@ -5,7 +5,7 @@ use shadewright_front::syntax::{ExprId, ExprKind};
 use smallvec::SmallVec;
 
 use super::qualifiers::Qualifiers;
-use crate::language::{Entry, Feature, LayoutKey, Meaning, Sites};
+use crate::language::{Entry, Feature, LayoutKey, Meaning, Sites, meanings_of};
 use crate::read::lower::Lowering;
 use crate::read::syntax::QualifierKind;
 
@@ -60,7 +60,7 @@ impl Lowering<'_> {
     fn layout_meanings(&mut self, name: Symbol) -> &'static [Meaning] {
         match self.meanings(name) {
             [] if !self.dialect.is_es() || self.dialect.is_vulkan() => {
-                Entry::find(&self.text(name).to_ascii_lowercase()).map_or(&[], Entry::meanings)
+                meanings_of(&self.text(name).to_ascii_lowercase())
             }
             meanings => meanings,
         }
