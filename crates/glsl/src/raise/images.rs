@@ -10,7 +10,8 @@ use shadewright_passes::tools::{
 };
 use shadewright_passes::{self as passes, TooLarge};
 
-use super::{Aim, is_from};
+use super::Aim;
+use crate::language::Feature;
 
 /// No image has more levels or samples.
 const MOST_LEVELS: u32 = 32;
@@ -21,8 +22,8 @@ pub(super) fn spell_out_guarantees(module: &mut Module, aim: &Aim) -> Result<(),
     let first_new = module.insts.next_id();
     passes::spell_out_guarantees(module)?;
     let is_lacked = |op| match op {
-        Op::ImageLevels => !is_from(aim.dialect.version, 430, u32::MAX),
-        Op::ImageSamples => !is_from(aim.dialect.version, 450, u32::MAX),
+        Op::ImageLevels => !aim.dialect.has(Feature::CoreLevelCounts),
+        Op::ImageSamples => !aim.dialect.has(Feature::CoreSampleCounts),
         _ => false,
     };
     for id in module.insts.ids().filter(|&id| id >= first_new) {

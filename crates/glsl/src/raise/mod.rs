@@ -15,7 +15,7 @@ use shadewright_ir::{Builtin, Dim, InstId, Language, Modes, Module, Op, Space, S
 use shadewright_passes::{self as passes, BufferRules, Stop};
 
 use crate::language::{Dialect, Feature};
-use crate::{Api, Version, WriteOptions};
+use crate::{Api, WriteOptions};
 
 /// What becomes of uniform blocks for OpenGL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,7 +106,7 @@ fn buffer_rules(aim: &Aim, space: Space) -> BufferRules {
         (_, true) => &[Std430, Std140, Scalar],
         (_, false) => &[Std430, Std140],
     };
-    BufferRules::glsl(choices, is_from(aim.dialect.version, 440, u32::MAX))
+    BufferRules::glsl(choices, aim.dialect.has(Feature::CoreOffsets))
 }
 
 fn for_vulkan(module: &mut Module, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
@@ -144,7 +144,6 @@ fn for_opengl(
     blocks: UniformBlocks,
     diagnostics: &mut Diagnostics,
 ) -> Result<(), Stop> {
-    let version = aim.dialect.version;
     passes::report_unset_constants(module, diagnostics);
     passes::freeze_specialization(module);
     // A source that demotes by an extension of GLSL keeps that.
@@ -153,27 +152,23 @@ fn for_opengl(
     }
     match blocks {
         UniformBlocks::Flattened => passes::flatten_blocks(module, diagnostics)?,
-        UniformBlocks::Keep if has_blocks(module, version) => {
+        UniformBlocks::Keep if has_blocks(module, aim) => {
             passes::make_plain_uniforms(module, &[Space::PushConstant], diagnostics)?
         }
         _ => passes::make_plain_uniforms(module, &[Space::PushConstant, Space::Uniform], diagnostics)?,
     }
     Stop::if_refused(diagnostics)?;
-    // Draws with a base instance came with OpenGL 4.2, and OpenGL ES has none.
-    passes::prepare_for_opengl(module, !version.is_es && version.number >= 420, diagnostics)?;
+    passes::prepare_for_opengl(module, aim.dialect.has(Feature::BaseInstances), diagnostics)?;
     if !module.api_is_opengl {
         stage_io::forget_numbers(module, aim);
     }
     Ok(())
 }
 
-fn is_from(version: Version, desktop: u32, es: u32) -> bool {
-    version.number >= if version.is_es { es } else { desktop }
-}
-
 /// A source that had its blocks by an extension keeps them so.
-fn has_blocks(module: &Module, version: Version) -> bool {
-    is_from(version, 140, 300) || (!version.is_es && matches!(module.language, Language::Glsl(..140)))
+fn has_blocks(module: &Module, aim: &Aim) -> bool {
+    aim.dialect.has(Feature::CoreUniformBlocks)
+        || (!aim.dialect.is_es() && matches!(module.language, Language::Glsl(..140)))
 }
 
 /// Whether the module names fixed-function state, which core profiles lack.

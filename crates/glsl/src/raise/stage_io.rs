@@ -3,7 +3,8 @@
 use shadewright_base::{Diagnostic, Diagnostics};
 use shadewright_ir::{GlobalId, IoFlags, Language, Modes, Module, Op, Scalar, Space, Stage, Type, Types};
 
-use super::{Aim, is_from};
+use super::Aim;
+use crate::language::Feature;
 
 const INTERPOLATION: IoFlags =
     IoFlags::FLAT.union(IoFlags::NO_PERSPECTIVE).union(IoFlags::CENTROID).union(IoFlags::SAMPLE);
@@ -56,14 +57,14 @@ pub(super) fn drop_modes_of_other_stage(module: &mut Module, diagnostics: &mut D
 
 /// Vulkan has everything numbered. Where a version cannot say that by itself, its hosts and its linker go by names.
 pub(super) fn forget_numbers(module: &mut Module, aim: &Aim) {
-    let (version, stage) = (aim.dialect.version, aim.dialect.stage);
+    let stage = aim.dialect.stage;
     for id in module.globals.ids() {
         let global = &mut module.globals[id];
-        global.binding = global.binding.filter(|_| is_from(version, 420, 310));
+        global.binding = global.binding.filter(|_| aim.dialect.has(Feature::CoreBindings));
         let keeps_location = match (stage, global.space) {
             (Stage::Fragment, Space::Output) => true,
-            (Stage::Vertex, Space::Input) => is_from(version, 330, 300),
-            _ => is_from(version, 410, 310),
+            (Stage::Vertex, Space::Input) => aim.dialect.has(Feature::CoreHostLocations),
+            _ => aim.dialect.has(Feature::CoreVaryingLocations),
         };
         if keeps_location || global.io.component.is_some() {
             continue;

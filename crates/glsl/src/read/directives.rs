@@ -228,7 +228,7 @@ impl preprocess::Dialect for Directives<'_> {
     }
 
     fn line_names_next_line(&self) -> bool {
-        self.settings.dialect.is_es() || self.settings.dialect.version.number >= 330
+        self.settings.dialect.has(Feature::LineNamesNextLine)
     }
 }
 

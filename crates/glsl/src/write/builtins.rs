@@ -34,12 +34,9 @@ impl Writer<'_> {
     /// Whether the text calls it by one of GLSL's names.
     pub(super) fn is_builtin(&self, global: &Global) -> bool {
         // Up to 410, most drivers have the old outputs in the core profile too, but only a source that relies on that does.
-        let is_relied_on = || {
-            matches!(self.module.language, Language::Glsl(140..))
-                && self.dialect.version.number < 420
-                && !self.dialect.is_es()
-        };
-        let has_old_outputs = self.dialect.version.number < 140 || self.options.is_compatibility || is_relied_on();
+        let is_relied_on =
+            || matches!(self.module.language, Language::Glsl(140..)) && self.dialect.has(Feature::ToleratedOldOutputs);
+        let has_old_outputs = self.dialect.has(Feature::OldOutputs) || self.options.is_compatibility || is_relied_on();
         match global.io.builtin {
             Some(Builtin::FragColor | Builtin::FragData) => has_old_outputs,
             Some(_) => true,

@@ -112,7 +112,7 @@ impl Writer<'_> {
         let fitting = action.overloads().filter_map(|(name, row)| Some((name, row, fit(row, arguments, result)?)));
         // Of two names that a version has for one thing, the shorter is the newer. But `shadow2D` and its like follow a
         // texture's depth mode, and so stay wherever there is one.
-        let has_depth_modes = self.dialect.version.number < 140 || self.options.is_compatibility;
+        let has_depth_modes = self.dialect.has(Feature::DepthModes) || self.options.is_compatibility;
         let best = fitting.min_by_key(|(name, row, fit)| {
             let cost = self.cost(row.gate);
             let is_hidden = self.page.names.is_global(name);

@@ -118,7 +118,7 @@ impl Writer<'_> {
         let (types, stage, is_input) = (&self.module.types, self.entry.stage, global.space == Space::Input);
         let (inner, mut io) = (types.innermost(global.ty), global.io);
         if matches!(io.builtin, Some(Builtin::FragColor | Builtin::FragData)) {
-            let has_locations = self.dialect.version.number >= 300;
+            let has_locations = self.dialect.has(Feature::CoreHostLocations);
             io = Io { builtin: None, location: has_locations.then_some(0), ..io };
         }
         let is_float = inner.component().is_some_and(Scalar::is_float);

@@ -171,9 +171,8 @@ impl Writer<'_> {
 
     /// Adds a location or binding, except in the versions whose hosts give those out by name.
     pub(super) fn add_slot(&mut self, layout: &mut LayoutList, name: &str, value: Option<u32>) {
-        let is_by_name = self.dialect.version.number < if self.dialect.is_es() { 310 } else { 130 };
         let cost = value.and_then(|_| self.layout_gate(layout, name)).map(|gate| self.cost(gate));
-        if !is_by_name || cost == Some(Cost::Nothing) {
+        if self.dialect.has(Feature::SlotsByExtension) || cost == Some(Cost::Nothing) {
             self.add_number(layout, name, value);
         }
     }

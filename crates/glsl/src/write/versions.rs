@@ -180,10 +180,10 @@ impl Writer<'_> {
             _ => self.require_extension("GL_EXT_ray_tracing"),
         }
         match self.entry.stage {
-            Stage::Task | Stage::Mesh if self.dialect.version.number < if self.dialect.is_es() { 320 } else { 450 } => {
+            Stage::Task | Stage::Mesh if !self.dialect.has(Feature::MeshVersions) => {
                 self.error("a task or mesh shader needs GLSL 450 or 320 es")
             }
-            stage if stage.is_ray_tracing() && self.dialect.version.number < 460 => {
+            stage if stage.is_ray_tracing() && !self.dialect.has(Feature::RayVersions) => {
                 self.error("a ray tracing shader needs GLSL 460")
             }
             _ => {}
