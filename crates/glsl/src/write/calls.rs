@@ -128,7 +128,7 @@ impl Writer<'_> {
             );
             self.diagnostics.push(error.help(KEPT_FOR_HOST));
         }
-        let print = |this: &mut Self, ()| {
+        let print = |this: &mut Self| {
             put!(this, "{name}(");
             this.list(overload.params().iter().zip(&fit.order), |this, (param, &position)| {
                 this.pass(&arguments[position as usize], param.role, param.ty.get())
@@ -137,30 +137,30 @@ impl Writer<'_> {
         };
         match overload.result.get() {
             BuiltinType::Plain(given) if given.rows() > result.rows() => {
-                print(self, ());
+                print(self);
                 self.put(".x");
             }
             // What old GLSL's shadow functions gave.
             BuiltinType::Plain(given) if given.rows() < result.rows() => {
                 self.put("vec4(");
-                self.construct(result.with_size(3), [()], print);
+                self.wrap(result.with_size(3), print);
                 self.put(", 1.0)");
             }
-            BuiltinType::Plain(given) if given != result => self.construct(result, [()], print),
-            _ => print(self, ()),
+            BuiltinType::Plain(given) if given != result => self.wrap(result, print),
+            _ => print(self),
         }
     }
 
     fn pass(&mut self, argument: &Argument, role: Role, wanted: BuiltinType) {
-        let print = |this: &mut Self, ()| match &argument.source {
+        let print = |this: &mut Self| match &argument.source {
             Source::Value(value) => this.argument(*value),
             Source::Text(text) => this.put(text),
         };
         match (argument.filling.filter(|_| role == Role::Splat), wanted) {
             (Some(Filling::Value(value)), _) => self.argument(value),
             (Some(Filling::Number(number)), _) => _ = self.number(number),
-            (_, BuiltinType::Plain(ty)) if wanted != argument.ty => self.construct(ty, [()], print),
-            _ => print(self, ()),
+            (_, BuiltinType::Plain(ty)) if wanted != argument.ty => self.wrap(ty, print),
+            _ => print(self),
         }
     }
 

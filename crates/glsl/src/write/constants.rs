@@ -18,9 +18,9 @@ impl Writer<'_> {
             ConstKind::Scalar(number) => return self.number(number),
             ConstKind::Composite(parts) => match self.filling(constant).or_else(|| self.diagonal(constant)) {
                 Some(number) if ty.is_vector() || self.diagonal(constant).is_some() => {
-                    self.construct(ty, [number], |this, number| _ = this.number(number))
+                    self.wrap(ty, |this| _ = this.number(number))
                 }
-                _ => self.construct(ty, parts, |this, &part| _ = this.constant(part)),
+                _ => self.construct(ty, parts.len(), &mut |this, at| _ = this.constant(parts[at])),
             },
             ConstKind::Zero | ConstKind::Undefined if self.module.types.scalar_count(ty) > limits::VALUE_SCALARS => {
                 self.error(format!("a constant is limited to {} scalars", limits::VALUE_SCALARS))
@@ -49,32 +49,39 @@ impl Writer<'_> {
         let types = &self.module.types;
         match (ty.component(), types.part_count(ty)) {
             (Some(scalar), _) if ty.is_scalar() => _ = self.number(Number::whole(scalar, 0)),
-            (Some(_), _) => self.construct(ty, [ty.with_size(1)], Self::zero),
-            (_, Some(count)) => self.construct(ty, (0..count).filter_map(|index| types.part(ty, index)), Self::zero),
-            _ if types.as_reference(ty).is_some() => self.construct(ty, [Type::U64], Self::zero),
+            (Some(_), _) => self.wrap(ty, |this| this.zero(ty.with_size(1))),
+            (_, Some(count)) => self.construct(ty, count as usize, &mut |this, at| {
+                this.zero(types.part(ty, at as u32).unwrap_or(Type::ERROR))
+            }),
+            _ if types.as_reference(ty).is_some() => self.wrap(ty, |this| this.zero(Type::U64)),
             _ => self.error("GLSL cannot say a zero of this type"),
         }
     }
 
-    /// Writes a constructor.
-    pub(super) fn construct<T>(
-        &mut self,
-        ty: Type,
-        parts: impl IntoIterator<Item = T>,
-        print: impl FnMut(&mut Self, T),
-    ) {
+    /// Writes a constructor, and has `print` write each of its `count` arguments.
+    pub(super) fn construct(&mut self, ty: Type, count: usize, print: &mut dyn FnMut(&mut Self, usize)) {
         let types = &self.module.types;
         self.type_name(ty);
         self.put("(");
         match types.as_array(ty).filter(|_| types.scalar_count(ty) > SCALARS_IN_A_LINE) {
             Some((element, _)) => {
                 let in_a_line = if element.is_scalar() { SCALARS_IN_A_LINE as usize } else { 1 };
-                self.long_list(parts, in_a_line, print);
+                self.long_list(0..count, in_a_line, print);
             }
             None if types.part_count(ty) == Some(0) => self.put("0"),
-            None => self.list(parts, print),
+            None => self.list(0..count, print),
         }
         self.put(")");
+    }
+
+    /// Writes a constructor whose arguments are these values.
+    pub(super) fn construct_from(&mut self, ty: Type, parts: &[Value]) {
+        self.construct(ty, parts.len(), &mut |this, at| this.argument(parts[at]));
+    }
+
+    /// Writes a constructor around what `print` writes.
+    pub(super) fn wrap(&mut self, ty: Type, print: impl Fn(&mut Self)) {
+        self.construct(ty, 1, &mut |this, _| print(this));
     }
 
     /// The first value of a variable, which can be `{}` where no constructor would do.

@@ -47,7 +47,7 @@ impl<'a> Expressions<'a> for Writer<'a> {
             Scalar::Bool => put!(self, "{}", value != 0),
             Scalar::F16 | Scalar::F32 | Scalar::F64 => return self.float(number),
             Scalar::I8 | Scalar::U8 | Scalar::I16 | Scalar::U16 => {
-                self.construct(Type::scalar(number.scalar), [value], |this, value| put!(this, "{value}"))
+                self.wrap(Type::scalar(number.scalar), |this| put!(this, "{value}"))
             }
             // The literal of the least number would be one too large.
             scalar if value == -1 << (scalar.bits() - 1) => {
@@ -114,7 +114,7 @@ impl<'a> Writer<'a> {
             (Op::Let, &[value]) => return self.bare_value(value),
             (Op::Access | Op::Deref, _) => return self.place(id.into()),
             (Op::Load, &[place]) => self.load(id, place),
-            (Op::ArrayLength, _) => self.construct(Type::U32, [id], Self::array_length),
+            (Op::ArrayLength, _) => self.wrap(Type::U32, |this| this.array_length(id)),
             (Op::If, _) => return self.plan.choice(id).map_or(Postfix, |choice| self.choice(choice)),
             (Op::Call, arguments) => self.user_call(id, arguments),
             (Op::Construct | Op::Splat | Op::Combine | Op::SceneAt, parts) => self.constructor(id, parts),
@@ -180,10 +180,10 @@ impl<'a> Writer<'a> {
     /// `&&` and `||` take no vectors, but numbers can stand in for them.
     fn lanewise_logic(&mut self, id: InstId, left: Value, right: Value) {
         let (ty, op) = (self.module[id].ty, self.module[id].op);
-        self.construct(ty, [()], |this, ()| {
-            this.construct(ty.with_component(Scalar::I32), [left], Self::argument);
+        self.wrap(ty, |this| {
+            this.construct_from(ty.with_component(Scalar::I32), &[left]);
             this.put(if op == Op::And { " * " } else { " + " });
-            this.construct(ty.with_component(Scalar::I32), [right], Self::argument);
+            this.construct_from(ty.with_component(Scalar::I32), &[right]);
         });
     }
 
@@ -205,11 +205,10 @@ impl<'a> Writer<'a> {
     fn constructor(&mut self, id: InstId, parts: &[Value]) {
         let (module, op, ty) = (self.module, self.module[id].op, self.module[id].ty);
         if op == Op::Splat && ty.is_matrix() {
-            return self
-                .construct(ty, 0..ty.columns(), |this, _| this.construct(ty.column(), [parts[0]], Self::argument));
+            return self.construct(ty, ty.columns() as usize, &mut |this, _| this.construct_from(ty.column(), parts));
         }
         if let Some(source) = (op == Op::Construct).then(|| self.idioms().matrix_source(id)).flatten() {
-            return self.construct(ty, [source], Self::argument);
+            return self.construct_from(ty, &[source]);
         }
         if op == Op::Construct && self.is_workgroup_size(parts) {
             return self.put("gl_WorkGroupSize");
@@ -219,11 +218,12 @@ impl<'a> Writer<'a> {
         if let Some(columns) =
             parts.iter().map(lanes).collect::<Option<Vec<_>>>().filter(|_| ty.is_matrix() && ty.rows() == 2)
         {
-            return self.construct(ty, columns.concat(), Self::argument);
+            return self.construct_from(ty, &columns.concat());
         }
         // A vector's constructor converts its arguments itself.
         let converts = ty.is_vector() && !module[id].flags.contains(Flags::PRELUDE);
-        self.construct(ty, parts, |this, &part| {
+        self.construct(ty, parts.len(), &mut |this, at| {
+            let part = parts[at];
             let conversion = this.plan.inline(part, Op::Convert).filter(|_| converts);
             let plain = conversion.map(|id| module.operands_of(id)[0]);
             this.argument(
@@ -243,7 +243,7 @@ impl<'a> Writer<'a> {
             return self.array_length(length);
         }
         if op == Op::Convert || from == to || is_integer(from) && is_integer(to) && from.rows() == to.rows() {
-            return self.construct(to, [value], Self::argument);
+            return self.construct_from(to, &[value]);
         }
         if !is_reference(from) && !is_reference(to) {
             return self.builtin_call(id);
@@ -253,9 +253,9 @@ impl<'a> Writer<'a> {
             self.require(Feature::ReferenceAsVector);
         }
         if other == Type::scalar(Scalar::I64) {
-            self.construct(to, [value], |this, value| this.construct(Type::U64, [value], Self::argument));
+            self.wrap(to, |this| this.construct_from(Type::U64, &[value]));
         } else if other == Type::U64 || other == Type::vector(Scalar::U32, 2) || is_reference(other) {
-            self.construct(to, [value], Self::argument);
+            self.construct_from(to, &[value]);
         } else {
             self.error("GLSL casts a buffer reference only to and from a 64-bit integer or a `uvec2`");
         }

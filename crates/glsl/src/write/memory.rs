@@ -53,7 +53,7 @@ impl Writer<'_> {
                     )
                 }
                 None => self.capture(|this| {
-                    this.construct(Type::I32, [value], |this, value| this.value(value, Precedence::Conditional));
+                    this.wrap(Type::I32, |this| this.value(value, Precedence::Conditional));
                     put!(this, " & {:#X}", rows.iter().map(|row| row.0).sum::<u32>());
                 }),
             };

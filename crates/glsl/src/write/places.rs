@@ -88,7 +88,7 @@ impl Writer<'_> {
                 self.put("[");
                 match self.module.type_of(index) {
                     Type::I32 | Type::U32 => self.argument(index),
-                    _ => self.construct(Type::I32, [index], Self::argument),
+                    _ => self.construct_from(Type::I32, &[index]),
                 }
                 self.put("]");
             }
