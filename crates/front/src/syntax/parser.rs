@@ -320,7 +320,7 @@ impl<'a, G: Grammar> Parser<'a, G> {
 
     /// After a mistake inside parentheses that opened at the token `opening`, skips past their end if it is in sight.
     #[cold]
-    pub fn recover_in_parentheses(&mut self, opening: usize) {
+    pub(super) fn recover_in_parentheses(&mut self, opening: usize) {
         if self.is_abandoned {
             return;
         }
@@ -378,7 +378,7 @@ impl<'a, G: Grammar> Parser<'a, G> {
 
     /// Reports that a limit was passed, and skips the rest of the file.
     #[cold]
-    pub fn abandon(&mut self, message: String) {
+    pub(super) fn abandon(&mut self, message: String) {
         if !std::mem::replace(&mut self.is_abandoned, true) {
             self.diagnostics.error(self.token().span, message);
         }

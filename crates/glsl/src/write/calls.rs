@@ -85,8 +85,8 @@ fn fit(overload: &Overload, arguments: &[Argument], result: Type) -> Option<Fit>
 
 impl Writer<'_> {
     /// An argument that is a value or, if it is a pointer, the place itself.
-    pub(super) fn plain(&self, value: Value) -> Argument {
-        let ty = BuiltinType::of(self.spoken(self.module.type_of(value).pointee()), &self.module.types);
+    pub(super) fn value_argument(&self, value: Value) -> Argument {
+        let ty = BuiltinType::of(self.written_type(self.module.type_of(value).pointee()), &self.module.types);
         Argument { role: Role::In, ty, source: Source::Value(value), filling: self.filling_of(value) }
     }
 
@@ -179,7 +179,7 @@ impl Writer<'_> {
         let (module, inst) = (self.module, &self.module[id]);
         let (op, operands) = (inst.op, module.operands_of(id));
         let (mut action, mut result) = (Action::Op(op, inst.immediate as u8), inst.ty);
-        let mut arguments: Arguments = operands.iter().map(|&value| self.plain(value)).collect();
+        let mut arguments: Arguments = operands.iter().map(|&value| self.value_argument(value)).collect();
         let int = |value: u32| Argument::text(Type::I32, value.to_string());
         match op {
             Op::Sample | Op::Gather | Op::Fetch | Op::ImageRead | Op::ImageWrite => return self.image_call(id),
@@ -224,7 +224,7 @@ impl Writer<'_> {
                 result = module.type_of(operands[0]);
             }
             Op::Bitcast if let Some(ballot) = self.wide_ballot(id) => {
-                (action, arguments[0]) = (Action::Ballot64, self.plain(ballot));
+                (action, arguments[0]) = (Action::Ballot64, self.value_argument(ballot));
             }
             _ if op.effect() == Effect::Converges => self.require_for_group(id),
             _ => {}

@@ -37,9 +37,9 @@ impl<'a> Expressions<'a> for Writer<'a> {
 
     fn number(&mut self, number: Number) -> Precedence {
         self.require_arithmetic(Type::scalar(number.scalar));
-        let (value, spoken) = (number.integer(), self.spoken(Type::scalar(number.scalar)));
-        let is_signed = spoken == Type::I32 && value <= i32::MAX.into();
-        if number.scalar == Scalar::U32 && spoken == Type::I32 && !is_signed {
+        let (value, written) = (number.integer(), self.written_type(Type::scalar(number.scalar)));
+        let is_signed = written == Type::I32 && value <= i32::MAX.into();
+        if number.scalar == Scalar::U32 && written == Type::I32 && !is_signed {
             self.require_word("uint");
         }
         let suffix = if is_signed { "" } else { Self::suffix(number.scalar) };
@@ -124,7 +124,7 @@ impl<'a> Writer<'a> {
                 return self.choice(Choice::Conditional(condition, then, otherwise));
             }
             (Op::Select, &[condition, then, otherwise]) => {
-                let arguments = [otherwise, then, condition].map(|value| self.plain(value));
+                let arguments = [otherwise, then, condition].map(|value| self.value_argument(value));
                 self.call(Action::Pick, &arguments, inst.ty);
             }
             (Op::Negate, &[value]) => return self.prefix("-", value),

@@ -45,7 +45,7 @@ impl Writer<'_> {
         let types: Vec<String> = function
             .params
             .iter()
-            .map(|param| type_name(module, self.spoken(module[param.inst].ty.pointee())))
+            .map(|param| type_name(module, self.written_type(module[param.inst].ty.pointee())))
             .collect();
         let is_new = signatures.insert((wanted.into(), Some(types.join(","))));
         if is_new && signatures.contains(&(wanted.into(), None)) {

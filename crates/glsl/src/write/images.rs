@@ -18,14 +18,14 @@ impl Writer<'_> {
             return self.error("GLSL cannot give an image's load or store a scope of its own");
         }
         let joins_depth = op == Op::Sample && flags.contains(ImageOperands::COMPARE) && image.coordinates() < 4;
-        let mut arguments: Arguments = smallvec![self.plain(operands[0])];
+        let mut arguments: Arguments = smallvec![self.value_argument(operands[0])];
         match image.dim {
             Dim::Subpass => {}
             _ if joins_depth => arguments.push(self.shadow_coordinate(id, image)),
-            _ => arguments.push(self.plain(operands[1])),
+            _ => arguments.push(self.value_argument(operands[1])),
         }
         let (texel, optional) = operands[2..].split_at(usize::from(op == Op::ImageWrite));
-        arguments.extend(texel.iter().map(|&value| self.plain(value)));
+        arguments.extend(texel.iter().map(|&value| self.value_argument(value)));
         let roles = IMAGE_ROLES.iter().flat_map(|&(role, flag)| std::iter::repeat_n(role, (flags & flag).count()));
         for (role, &value) in roles.zip(optional) {
             match role {
@@ -35,7 +35,7 @@ impl Writer<'_> {
                 Role::Bias => self.require_derivatives(),
                 _ => {}
             }
-            arguments.push(self.plain(value).with_role(role));
+            arguments.push(self.value_argument(value).with_role(role));
         }
         let mut result = module[id].ty;
         if flags.contains(ImageOperands::SPARSE) {
@@ -52,7 +52,7 @@ impl Writer<'_> {
     /// The coordinate, then the depth to compare with in the third component or later, then any divisor.
     fn shadow_coordinate(&mut self, id: InstId, image: Image) -> Argument {
         if let Some(whole) = self.idioms().shadow_coordinate(id) {
-            return self.plain(whole);
+            return self.value_argument(whole);
         }
         let (count, operands) = (image.coordinates(), self.module.operands_of(id));
         let is_projective = self.module[id].image_operands().contains(ImageOperands::PROJECT);

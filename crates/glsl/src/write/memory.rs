@@ -37,7 +37,7 @@ impl Writer<'_> {
 
     fn scope_argument(&self, value: Value) -> Argument {
         let name = self.module.as_u32(value).and_then(|scope| SCOPES.get(scope.checked_sub(1)? as usize));
-        name.map_or_else(|| self.plain(value), |name| Argument::text(Type::I32, format!("gl_Scope{name}")))
+        name.map_or_else(|| self.value_argument(value), |name| Argument::text(Type::I32, format!("gl_Scope{name}")))
     }
 
     /// The storage classes, and the rest of the semantics.
@@ -68,14 +68,14 @@ impl Writer<'_> {
         let mut arguments = Arguments::new();
         match operands[0].as_inst().filter(|&id| module[id].op == Op::TexelPointer).map(|id| module.operands_of(id)) {
             Some(&[image, coordinate, sample]) => {
-                arguments.extend([self.plain(image), self.plain(coordinate)]);
+                arguments.extend([self.value_argument(image), self.value_argument(coordinate)]);
                 if module.types.as_image(module.type_of(image).pointee()).is_some_and(|image| image.multisampled) {
-                    arguments.push(self.plain(sample).with_role(Role::Sample));
+                    arguments.push(self.value_argument(sample).with_role(Role::Sample));
                 }
             }
-            _ => arguments.push(self.plain(operands[0])),
+            _ => arguments.push(self.value_argument(operands[0])),
         }
-        arguments.extend(data.iter().map(|&value| self.plain(value)));
+        arguments.extend(data.iter().map(|&value| self.value_argument(value)));
         let is_relaxed = stated[1..].iter().all(|&bits| module.as_u32(bits) == Some(0));
         let is_implied = is_relaxed && self.implied_scope(stated[0]) == Some(scope::DEVICE);
         // OpenGL has no scopes, and a wider one than was asked for does no harm.

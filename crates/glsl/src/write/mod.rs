@@ -95,7 +95,7 @@ pub fn write(
         non_uniform: FxHashSet::default(),
     };
     let text = writer.shader();
-    choices.into_iter().for_each(|choices| writer.tell(choices));
+    choices.into_iter().for_each(|choices| writer.record_choices(choices));
     (diagnostics.error_count() == errors).then(|| shadewright_print::wrap_lines(text))
 }
 

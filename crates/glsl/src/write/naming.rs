@@ -236,7 +236,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    pub(super) fn tell(&self, choices: &mut Choices) {
+    pub(super) fn record_choices(&self, choices: &mut Choices) {
         let blocks = self.names.blocks.iter().map(|(&id, &name)| (Named::Block(id), name));
         let structs = self.names.structs.entries().filter_map(|(id, &name)| Some((Named::Struct(id), name?)));
         let mut named: Vec<_> = blocks.chain(structs).collect();

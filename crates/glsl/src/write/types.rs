@@ -22,7 +22,7 @@ impl Writer<'_> {
     /// Writes a type without its array sizes.
     pub(super) fn base_type(&mut self, ty: Type) {
         let types = &self.module.types;
-        let ty = self.spoken(types.innermost(ty));
+        let ty = self.written_type(types.innermost(ty));
         match types.kind(ty) {
             TypeKind::Struct(id) => {
                 let Some(name) = self.names.structs[id] else {

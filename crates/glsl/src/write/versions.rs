@@ -149,20 +149,20 @@ impl Writer<'_> {
     /// The type that stands for another. Other languages count and index with unsigned integers, so in a version
     /// that has none, theirs are signed.
     #[inline]
-    pub(super) fn spoken(&self, ty: Type) -> Type {
+    pub(super) fn written_type(&self, ty: Type) -> Type {
         if self.needs.signs_all && ty.component() == Some(Scalar::U32) { ty.with_component(Scalar::I32) } else { ty }
     }
 
     #[inline]
     pub(super) fn require_arithmetic(&mut self, ty: Type) {
-        if self.spoken(ty) != ty && !std::mem::replace(&mut self.needs.has_signed_any, true) {
+        if self.written_type(ty) != ty && !std::mem::replace(&mut self.needs.has_signed_any, true) {
             let message =
                 format!("GLSL {} has no unsigned integers, so signed ones stand for them", self.dialect.version);
             let warning = Diagnostic::warning(self.page.span, message);
             self.diagnostics
                 .push(warning.note("the results differ if one goes below zero, or above the range of `int`"));
         }
-        match self.spoken(ty).component().and_then(|scalar| self.dialect.lacks_arithmetic(scalar)) {
+        match self.written_type(ty).component().and_then(|scalar| self.dialect.lacks_arithmetic(scalar)) {
             Some(Feature::UnsignedLiterals) => self.require_word("uint"),
             Some(feature) => self.require(feature),
             None => {}

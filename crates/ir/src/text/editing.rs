@@ -44,9 +44,9 @@ fn show(module: &Module, constant: Const, text: &mut String) -> Option<()> {
 }
 
 #[derive(Debug)]
-pub(super) struct Words;
+pub(super) struct TextVocabulary;
 
-impl Vocabulary for Words {
+impl Vocabulary for TextVocabulary {
     fn words(&self) -> Vec<Word> {
         let keywords = super::parse::keywords().chain(Space::ALL.iter().map(|space| space.name()));
         let types = Scalar::ALL.iter().map(|scalar| Word::plain(scalar.name(), WordKind::Type));

@@ -33,7 +33,7 @@ struct Frame {
 }
 
 /// Where the walk is in a function.
-struct Place {
+struct Position {
     function: FunctionId,
     frames: Vec<Frame>,
     /// The index of each open construct's frame.
@@ -46,83 +46,83 @@ impl Verifier<'_> {
     pub(super) fn body(&mut self, function: FunctionId) {
         let module = self.module;
         let (frames, open, visible) = Default::default();
-        let mut place = Place { function, frames, open, visible, is_terminated: false };
+        let mut position = Position { function, frames, open, visible, is_terminated: false };
         self.uses.push(Default::default());
-        module.functions[function].params.iter().for_each(|param| self.show(&mut place, param.inst));
+        module.functions[function].params.iter().for_each(|param| self.show(&mut position, param.inst));
         let mut walker = Walker::new(module.functions[function].body);
         while let Some(event) = walker.next(module) {
             match event {
                 Event::Inst(id) => {
                     // Past a mistake of this kind, the walk itself might never end.
-                    if !self.run(module.origins[id].span, |verifier| verifier.claim(&place, id)) {
+                    if !self.run(module.origins[id].span, |verifier| verifier.claim(&position, id)) {
                         break;
                     }
-                    self.run(module.origins[id].span, |verifier| verifier.inst(&mut place, id));
-                    self.pass(&mut place, id);
+                    self.run(module.origins[id].span, |verifier| verifier.inst(&mut position, id));
+                    self.pass(&mut position, id);
                 }
-                Event::Enter(owner, number) => place.enter(number, module[owner].op),
+                Event::Enter(owner, number) => position.enter(number, module[owner].op),
                 Event::Leave(owner, number) => {
-                    self.run(module.origins[owner].span, |verifier| verifier.region_end(&place, owner, number));
-                    self.leave(&mut place, module[owner].op, number);
+                    self.run(module.origins[owner].span, |verifier| verifier.region_end(&position, owner, number));
+                    self.leave(&mut position, module[owner].op, number);
                 }
                 Event::End(owner) => {
-                    let outer = place.frames.pop().map_or(0, |frame| frame.outer);
-                    place.open.remove(&module[owner].construct());
-                    place.is_terminated = false;
-                    self.hide(&mut place, outer);
-                    self.show(&mut place, owner);
+                    let outer = position.frames.pop().map_or(0, |frame| frame.outer);
+                    position.open.remove(&module[owner].construct());
+                    position.is_terminated = false;
+                    self.hide(&mut position, outer);
+                    self.show(&mut position, owner);
                 }
             }
         }
-        self.hide(&mut place, 0);
+        self.hide(&mut position, 0);
     }
 
-    fn show(&mut self, place: &mut Place, id: InstId) {
+    fn show(&mut self, position: &mut Position, id: InstId) {
         self.visibility[id] = Visibility::Visible;
-        place.visible.push(id);
+        position.visible.push(id);
     }
 
-    fn hide(&mut self, place: &mut Place, kept: usize) {
-        place.visible.drain(kept..).for_each(|id| self.visibility[id] = Visibility::Hidden);
+    fn hide(&mut self, position: &mut Position, kept: usize) {
+        position.visible.drain(kept..).for_each(|id| self.visibility[id] = Visibility::Hidden);
     }
 
     /// Steps past an instruction, or into its construct.
-    fn pass(&mut self, place: &mut Place, id: InstId) {
+    fn pass(&mut self, position: &mut Position, id: InstId) {
         let inst = self.module[id];
-        place.is_terminated = inst.op.effect() == Effect::Terminates;
+        position.is_terminated = inst.op.effect() == Effect::Terminates;
         if !inst.op.owns_construct() {
-            return self.show(place, id);
+            return self.show(position, id);
         }
-        place.open.insert(inst.construct(), place.frames.len());
-        let (outer, fence) = (place.visible.len(), place.fence());
-        place.frames.push(Frame { owner: id, region: 0, outer, before_continue: None, fence });
+        position.open.insert(inst.construct(), position.frames.len());
+        let (outer, fence) = (position.visible.len(), position.fence());
+        position.frames.push(Frame { owner: id, region: 0, outer, before_continue: None, fence });
     }
 
-    fn leave(&mut self, place: &mut Place, op: Op, number: usize) {
-        let kept = place.frames.last().and_then(|frame| match op {
+    fn leave(&mut self, position: &mut Position, op: Op, number: usize) {
+        let kept = position.frames.last().and_then(|frame| match op {
             Op::Loop => frame.before_continue.filter(|_| number == Construct::BODY),
             _ => Some(frame.outer),
         });
-        self.hide(place, kept.unwrap_or(place.visible.len()));
+        self.hide(position, kept.unwrap_or(position.visible.len()));
     }
 
     /// That regions form a tree, of a depth that is within the limit.
-    fn claim(&mut self, place: &Place, id: InstId) -> Check {
+    fn claim(&mut self, position: &Position, id: InstId) -> Check {
         let inst = self.module[id];
         require!(self.visibility[id] == Visibility::NotYet, "this instruction stands in two places");
         self.visibility[id] = Visibility::Hidden;
         if inst.op.owns_construct() {
             let most = limits::CONTROL_FLOW_DEPTH;
-            require!(place.frames.len() < most, "control flow is nested more than {most} deep");
+            require!(position.frames.len() < most, "control flow is nested more than {most} deep");
             require!(self.is_owned.get(inst.construct()) == Some(&false), "this has no construct of its own");
             self.is_owned[inst.construct()] = true;
         }
         Ok(())
     }
 
-    fn inst(&mut self, place: &mut Place, id: InstId) -> Check {
+    fn inst(&mut self, position: &mut Position, id: InstId) -> Check {
         let (module, inst) = (self.module, self.module[id]);
-        require!(!place.is_terminated, "nothing can follow the terminator of a region");
+        require!(!position.is_terminated, "nothing can follow the terminator of a region");
         require!(!inst.flags.contains(Flags::PRELUDE), "an instruction of the prelude is in no region");
         self.terms.ty(module, inst.ty)?;
         module.operands_of(id).iter().try_for_each(|&operand| self.operand(operand))?;
@@ -130,14 +130,14 @@ impl Verifier<'_> {
         site.check()?;
         match inst.op.effect() {
             Effect::Controls => self.construct(&site)?,
-            Effect::Terminates => self.terminator(place, &site)?,
+            Effect::Terminates => self.terminator(position, &site)?,
             _ if matches!(inst.op, Op::Same | Op::Different) => {
-                let is_comparable = self.terms.is_comparable(module, site.operand_type(0))?;
+                let is_comparable = self.terms.check_type(module, site.operand_type(0))?;
                 require!(is_comparable, "what is compared is a fixed number of scalars");
             }
             _ => {}
         }
-        self.uses[place.function].add(module, id);
+        self.uses[position.function].add(module, id);
         Ok(())
     }
 
@@ -202,9 +202,9 @@ impl Verifier<'_> {
         Ok(())
     }
 
-    fn terminator(&mut self, place: &mut Place, site: &Site<'_>) -> Check {
+    fn terminator(&mut self, position: &mut Position, site: &Site<'_>) -> Check {
         let (module, op) = (self.module, site.inst.op);
-        let parent = place.frames.last().map(|frame| (module[frame.owner], frame.region));
+        let parent = position.frames.last().map(|frame| (module[frame.owner], frame.region));
         let is_in = |op, region| parent.is_some_and(|(owner, number)| (owner.op, number) == (op, region));
         match (op, parent) {
             (Op::Yield, Some((owner, _))) if owner.op == Op::If && owner.ty != Type::VOID => site.gives(owner.ty),
@@ -218,43 +218,43 @@ impl Verifier<'_> {
                 Ok(())
             }
             (Op::Fallthrough, _) => Err("`fallthrough` ends a region of a switch other than the last".into()),
-            _ if op.row().immediate == Immediate::Construct => self.jump(place, site),
-            _ if place.fence().is_some() => {
+            _ if op.row().immediate == Immediate::Construct => self.jump(position, site),
+            _ if position.fence().is_some() => {
                 Err(format!("of a loop's regions, `{}` can leave only the body", op.name()))
             }
-            (Op::Return, _) => site.gives(module.functions[place.function].result),
+            (Op::Return, _) => site.gives(module.functions[position.function].result),
             _ => Ok(()),
         }
     }
 
     /// A `break` or `continue`.
-    fn jump(&mut self, place: &mut Place, site: &Site<'_>) -> Check {
+    fn jump(&mut self, position: &mut Position, site: &Site<'_>) -> Check {
         let (op, name) = (site.inst.op, site.inst.op.name());
         site.gives(Type::VOID)?;
-        let target = *place.open.get(&site.inst.construct()).ok_or("this names a construct that it is not in")?;
-        let owner = self.module[place.frames[target].owner].op;
+        let target = *position.open.get(&site.inst.construct()).ok_or("this names a construct that it is not in")?;
+        let owner = self.module[position.frames[target].owner].op;
         require!(owner == Op::Loop || (op == Op::Break && owner != Op::If), "`{name}` cannot name `{}`", owner.name());
-        require!(place.fence() < Some(target), "of a loop's regions, `{name}` can leave only the body");
+        require!(position.fence() < Some(target), "of a loop's regions, `{name}` can leave only the body");
         if op == Op::Continue {
-            let in_body = place.frames.get(target + 1).map_or(place.visible.len(), |inner| inner.outer);
-            place.frames[target].before_continue.get_or_insert(in_body);
+            let in_body = position.frames.get(target + 1).map_or(position.visible.len(), |inner| inner.outer);
+            position.frames[target].before_continue.get_or_insert(in_body);
         }
         Ok(())
     }
 
-    fn region_end(&self, place: &Place, owner: InstId, number: usize) -> Check {
+    fn region_end(&self, position: &Position, owner: InstId, number: usize) -> Check {
         let inst = self.module[owner];
         let is_empty = self.module.constructs[inst.construct()].regions[number].is_empty();
         let must_yield = match inst.op {
             Op::If => inst.ty != Type::VOID,
             _ => inst.op == Op::Loop && number == Construct::TEST && !is_empty,
         };
-        require!(place.is_terminated || !must_yield, "a region of this `{}` must end in `yield`", inst.op.name());
+        require!(position.is_terminated || !must_yield, "a region of this `{}` must end in `yield`", inst.op.name());
         Ok(())
     }
 }
 
-impl Place {
+impl Position {
     fn fence(&self) -> Option<usize> {
         self.frames.last()?.fence
     }

@@ -126,16 +126,16 @@ impl Terms {
     pub(super) fn ty(&mut self, module: &Module, ty: Type) -> Check {
         require!(module.types.is_well_encoded(ty), "a type here is malformed");
         require!(ty.space().is_none() || ty.pointee() != Type::VOID, "a pointer cannot point to `void`");
-        self.is_comparable(module, ty.pointee()).map(drop)
+        self.check_type(module, ty.pointee()).map(drop)
     }
 
     /// A type that cannot be a pointer.
     pub(super) fn plain_type(&mut self, module: &Module, ty: Type) -> Check {
-        self.is_comparable(module, ty).map(drop)
+        self.check_type(module, ty).map(drop)
     }
 
     /// Checks a type that cannot be a pointer, and says whether `same` can compare its values.
-    pub(super) fn is_comparable(&mut self, module: &Module, ty: Type) -> Check<bool> {
+    pub(super) fn check_type(&mut self, module: &Module, ty: Type) -> Check<bool> {
         let types = &module.types;
         require!(types.is_well_encoded(ty), "a type here is malformed");
         if ty.is_numeric() {
@@ -178,7 +178,7 @@ impl Terms {
     }
 
     fn array(&mut self, module: &Module, element: Type, length: Length) -> Check<bool> {
-        let (types, is_comparable) = (&module.types, self.is_comparable(module, element)?);
+        let (types, is_comparable) = (&module.types, self.check_type(module, element)?);
         let is_element = !matches!(types.kind(element), TypeKind::Void | TypeKind::Pair(..));
         require!(
             is_element && !is_runtime_array(types, element),
@@ -204,7 +204,7 @@ impl Terms {
         require!(count <= limits::MEMBERS, "there are more than {} members", limits::MEMBERS);
         let mut is_comparable = true;
         for (index, member) in definition.members.iter().enumerate() {
-            is_comparable &= self.is_comparable(module, member.ty)?;
+            is_comparable &= self.check_type(module, member.ty)?;
             let held = match types.as_array(member.ty) {
                 Some((element, Length::Runtime)) => {
                     require!(definition.is_block && index + 1 == count, "a runtime array can only end a block");

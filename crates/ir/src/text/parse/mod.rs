@@ -44,7 +44,7 @@ pub fn parse(path: &str, text: &str, module: &mut Module, diagnostics: &mut Diag
         terms: Terms::default(),
     };
     if let Some(index) = &mut parser.index {
-        index.vocabulary = Some(std::sync::Arc::new(super::editing::Words));
+        index.vocabulary = Some(std::sync::Arc::new(super::editing::TextVocabulary));
     }
     // Every failure has been reported.
     let _ = parser.file(path);

@@ -9,7 +9,7 @@ use crate::{Op, Scalar, Type, TypeKind};
 
 impl Site<'_> {
     /// That a value is small enough for a pass or writer to spell out scalar by scalar.
-    pub(super) fn is_manageable(&self, ty: Type) -> Check {
+    pub(super) fn check_manageable(&self, ty: Type) -> Check {
         let most = limits::VALUE_SCALARS;
         require!(self.types.scalar_count(ty) <= most, "a value that is handled whole has at most {most} scalars");
         Ok(())
@@ -33,7 +33,7 @@ impl Site<'_> {
         }
         self.count(count.unwrap_or(0) as usize)?;
         require!(self.operands.len() <= limits::ELEMENTS, "`construct` lists at most {} parts", limits::ELEMENTS);
-        self.is_manageable(ty)?;
+        self.check_manageable(ty)?;
         let part = |index: usize| self.types.part(ty, index as u32).unwrap_or(Type::VOID);
         (0..self.operands.len()).try_for_each(|index| self.operand_is(index, part(index)))
     }
@@ -117,7 +117,7 @@ impl Site<'_> {
         self.count(2)?;
         let ty = self.operand_type(0);
         self.operand_must(0, self.types.part_count(ty).is_some(), "a composite of a fixed size")?;
-        self.is_manageable(ty)?;
+        self.check_manageable(ty)?;
         self.operand_is(1, ty)?;
         self.result_is(Type::BOOL)
     }

@@ -19,7 +19,7 @@ impl Site<'_> {
         require!(!is_written || !space.is_read_only(), "`{}` space cannot be written", space.name());
         self.operand_must(index, is_data(self.types, pointee), "a pointer to plain data")?;
         if space.is_buffer() {
-            self.is_manageable(pointee)?;
+            self.check_manageable(pointee)?;
         }
         Ok(pointee)
     }

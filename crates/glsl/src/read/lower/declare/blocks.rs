@@ -6,7 +6,7 @@ use shadewright_front::syntax::Name;
 use shadewright_interface::Rules;
 use shadewright_ir::{Global, GlobalId, IoFlags, Major, Member, Memory, Reference, Space, Stage, Struct, Type};
 
-use super::layouts::Layouts;
+use super::layouts::LayoutItems;
 use super::qualifiers::{Kinds, Qualifiers};
 use crate::language::{Feature, Keyword, LayoutKey, Packing, REFERENCE_ALIGN, Sites};
 use crate::read::lower::Lowering;
@@ -21,7 +21,7 @@ pub(super) struct Arrangement {
 }
 
 impl Arrangement {
-    pub(super) fn with(self, layouts: &Layouts) -> Self {
+    pub(super) fn with(self, layouts: &LayoutItems) -> Self {
         let packing = layouts.find(|key| if let LayoutKey::Packing(packing) = key { Some(packing) } else { None });
         Self { packing: packing.unwrap_or(self.packing), major: major_of(layouts).unwrap_or(self.major) }
     }
@@ -35,7 +35,7 @@ impl Arrangement {
     }
 }
 
-fn major_of(layouts: &Layouts) -> Option<Major> {
+fn major_of(layouts: &LayoutItems) -> Option<Major> {
     layouts.find(|key| if let LayoutKey::Major(major) = key { Some(major) } else { None })
 }
 
@@ -196,7 +196,7 @@ impl Lowering<'_> {
         qualifiers: &Qualifiers,
         span: Span,
         global: &mut Global,
-    ) -> (Layouts, Arrangement) {
+    ) -> (LayoutItems, Arrangement) {
         let std430 = Arrangement { packing: Packing::Std430, major: Major::Column };
         let (site, memory, mut inherited, feature) = match global.space {
             Space::Uniform => (
@@ -234,7 +234,7 @@ impl Lowering<'_> {
         (layouts, arrangement)
     }
 
-    fn buffer_members(&mut self, block: &Block, layouts: &Layouts, global: &Global) -> Vec<Member> {
+    fn buffer_members(&mut self, block: &Block, layouts: &LayoutItems, global: &Global) -> Vec<Member> {
         let (storage, memory) = match global.space {
             Space::Uniform | Space::PushConstant => (Keyword::Uniform, self.uniform_memory_kinds()),
             Space::Workgroup => (Keyword::Shared, Kinds::MEMORY),

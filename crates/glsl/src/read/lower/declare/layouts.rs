@@ -19,9 +19,9 @@ pub(super) struct LayoutItem {
 
 /// A later item overrides an earlier one.
 #[derive(Debug, Default)]
-pub(super) struct Layouts(pub(super) SmallVec<[LayoutItem; 4]>);
+pub(super) struct LayoutItems(pub(super) SmallVec<[LayoutItem; 4]>);
 
-impl Layouts {
+impl LayoutItems {
     pub(super) fn item(&self, key: LayoutKey) -> Option<&LayoutItem> {
         self.0.iter().rfind(|item| item.key == key)
     }
@@ -37,8 +37,8 @@ impl Layouts {
 
 impl Lowering<'_> {
     /// The items that may stand at `site`; the others are reported. `what` is as in "an input".
-    pub(super) fn layouts(&mut self, qualifiers: &Qualifiers, site: Sites, what: &str) -> Layouts {
-        let mut layouts = Layouts::default();
+    pub(super) fn layouts(&mut self, qualifiers: &Qualifiers, site: Sites, what: &str) -> LayoutItems {
+        let mut layouts = LayoutItems::default();
         for qualifier in &self.unit.qualifiers[qualifiers.list] {
             if let QualifierKind::LayoutItem(name, value) = qualifier.kind {
                 layouts.0.extend(self.layout_item(name, value, qualifier.span, site, what));

@@ -4,7 +4,7 @@ use shadewright_base::{Diagnostic, List, Span};
 use shadewright_front::syntax::Name;
 use shadewright_ir::{Builtin, Flags, Global, Io, IoFlags, Length, Member, Space, Struct, Type};
 
-use super::layouts::Layouts;
+use super::layouts::LayoutItems;
 use super::qualifiers::{Kinds, Qualifiers};
 use super::variables::Declared;
 use crate::language::{Feature, Keyword, LayoutKey, Sites, Source};
@@ -97,7 +97,7 @@ impl Lowering<'_> {
     }
 
     /// The layout of `gl_FragCoord` or `gl_FragDepth` is stated before any use, and always alike.
-    fn check_convention(&mut self, name: Name, layouts: &Layouts, first_use: Option<Span>) {
+    fn check_convention(&mut self, name: Name, layouts: &LayoutItems, first_use: Option<Span>) {
         let keys: Vec<LayoutKey> = layouts.0.iter().map(|item| item.key).collect();
         let is_alike = |earlier: &[LayoutKey]| {
             keys.iter().all(|key| earlier.contains(key)) && earlier.iter().all(|key| keys.contains(key))

@@ -4,7 +4,7 @@ use shadewright_base::{Diagnostic, Span};
 use shadewright_interface::is_per_vertex_array;
 use shadewright_ir::{FeedbackStride, Global, Io, IoFlags, Modes, Scalar, Space, Stage, Type, TypeKind};
 
-use super::layouts::{LayoutItem, Layouts};
+use super::layouts::{LayoutItem, LayoutItems};
 use super::qualifiers::{Kinds, Qualifiers};
 use crate::language::{Feature, Keyword, LayoutKey, Sites};
 use crate::read::lower::Lowering;
@@ -79,7 +79,7 @@ impl Lowering<'_> {
     pub(super) fn stage_io(
         &mut self,
         qualifiers: &Qualifiers,
-        layouts: &Layouts,
+        layouts: &LayoutItems,
         space: Space,
         block: Option<&Io>,
     ) -> Io {
@@ -114,7 +114,7 @@ impl Lowering<'_> {
     }
 
     /// Any `xfb_` qualifier makes the shader one that captures.
-    pub(super) fn note_feedback(&mut self, layouts: &Layouts, buffer: Option<u32>) {
+    pub(super) fn note_feedback(&mut self, layouts: &LayoutItems, buffer: Option<u32>) {
         let is_past = |item: &&LayoutItem| item.value >= FEEDBACK_BUFFERS && !self.dialect.is_vulkan();
         if let Some(item) = layouts.item(LayoutKey::FeedbackBuffer).filter(is_past) {
             self.fail(item.span, format!("there are only {FEEDBACK_BUFFERS} transform feedback buffers"));

@@ -3,7 +3,7 @@
 use shadewright_base::Diagnostic;
 use shadewright_ir::{Dim, Global, Image, Memory, Space, Type, TypeKind};
 
-use super::layouts::Layouts;
+use super::layouts::LayoutItems;
 use super::qualifiers::{Kinds, Qualifiers};
 use crate::language::{Feature, LayoutKey, Sites};
 use crate::read::lower::Lowering;
@@ -47,7 +47,7 @@ impl Lowering<'_> {
     }
 
     /// A counter with no offset follows the last one of its binding.
-    fn place_counter(&mut self, global: &mut Global, layouts: &Layouts) {
+    fn place_counter(&mut self, global: &mut Global, layouts: &LayoutItems) {
         let Some(binding) = global.binding else {
             return self.diagnostics.error(global.span, "an atomic counter needs a `binding`");
         };
@@ -89,7 +89,7 @@ impl Lowering<'_> {
     }
 
     /// The type of an image, or of an array of them, with the format that the layout names.
-    pub(super) fn with_format(&mut self, ty: Type, layouts: &Layouts) -> Type {
+    pub(super) fn with_format(&mut self, ty: Type, layouts: &LayoutItems) -> Type {
         let Some(item) = layouts.0.iter().rfind(|item| matches!(item.key, LayoutKey::Format(_))) else { return ty };
         match (self.b.module.types.kind(ty), item.key) {
             (TypeKind::Array { element, length }, _) => {
