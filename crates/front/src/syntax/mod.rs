@@ -3,6 +3,7 @@
 //! A language brings its own declarations and keywords through [`Grammar`]. Parsing never fails: a mistake is reported
 //! once and leaves an error node, and the parser is silent until it finds its feet at the end of a statement.
 
+mod attribute;
 mod braces;
 mod expression;
 mod parser;

@@ -7,11 +7,11 @@ mod memory;
 mod operations;
 mod patches;
 mod stage_io;
+mod vulkan;
 
-use rustc_hash::FxHashSet;
 use shadewright_base::Diagnostics;
 use shadewright_interface::Rules;
-use shadewright_ir::{Builtin, Dim, InstId, Language, Modes, Module, Op, Space, Stage};
+use shadewright_ir::{Builtin, Language, Module, Space, Stage};
 use shadewright_passes::{self as passes, BufferRules, Stop};
 
 use crate::language::{Dialect, Feature};
@@ -112,29 +112,8 @@ fn buffer_rules(aim: &Aim, space: Space) -> BufferRules {
 fn for_vulkan(module: &mut Module, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
     passes::prepare_for_vulkan(module, diagnostics)?;
     stage_io::locate_relayed_ray_data(module);
-    let mut ids = FxHashSet::default();
-    // A size of the workgroup that has no name is no declaration.
-    let sizes = module.entry_points[0].workgroup_size;
-    let is_declared =
-        |id: InstId| module.origins[id].name.is_some() || !sizes.is_some_and(|it| it.contains(&id.into()));
-    let constants = module.prelude().iter().filter(|&&id| module[id].op == Op::SpecConstant && is_foreign(module));
-    for &id in constants.filter(|&&id| is_declared(id)) {
-        if !ids.insert(module[id].immediate) {
-            diagnostics.error(module.origins[id].span, "in GLSL, two specialization constants cannot share an id");
-        }
-    }
-    // GLSL can spell these, but no module for Vulkan can hold them.
-    for global in module.globals.iter().filter(|global| global.space.is_resource()) {
-        if module.types.as_image(module.types.innermost(global.ty)).is_some_and(|image| image.dim == Dim::Rect) {
-            diagnostics.error(global.span, "Vulkan has no rectangle textures");
-        } else if module.types.as_array(global.ty).is_some_and(|(element, _)| module.types.as_array(element).is_some())
-        {
-            diagnostics.error(global.span, "in Vulkan, an array of resources has only one dimension");
-        }
-    }
-    for entry in module.entry_points.iter().filter(|entry| entry.modes.contains(Modes::PIXEL_CENTER_INTEGER)) {
-        diagnostics.error(entry.span, "in Vulkan, the centers of pixels are not integers");
-    }
+    vulkan::report_shared_ids(module, diagnostics);
+    vulkan::report_unsupported(module, diagnostics);
     Ok(())
 }
 

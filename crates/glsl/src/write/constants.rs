@@ -1,12 +1,12 @@
-//! Constants, each of exactly its type and value.
+//! Constants, each of exactly its type and value, with their constructors and declarations.
 
 use shadewright_base::limits;
-use shadewright_ir::{Const, ConstKind, Length, Number, Type, Value, ValueKind};
+use shadewright_ir::{Const, ConstKind, Length, Number, Op, Type, Value, ValueKind};
 use shadewright_print::c::{Expressions, Precedence};
-use shadewright_print::{Printer, put};
+use shadewright_print::{Form, Printer, put};
 
 use super::Writer;
-use crate::language::Feature;
+use crate::language::{Feature, Sites};
 
 /// An array with more scalars than this takes several lines.
 const SCALARS_IN_A_LINE: u64 = 8;
@@ -95,6 +95,34 @@ impl Writer<'_> {
             self.put("{}");
         } else {
             self.value(value, Precedence::Conditional);
+        }
+    }
+
+    /// Declares the specialization constants and the named constants.
+    pub(super) fn prelude(&mut self) {
+        let (module, plan) = (self.module, self.plan);
+        for &id in module.prelude().iter().filter(|&&id| plan.form(id) == Form::Statement) {
+            if self.workgroup_axis(id).is_some() {
+                continue;
+            }
+            self.at(module.origins[id].span);
+            let name = self.own_name(self.text_or(module.origins[id].name, "constant"));
+            self.page.values[id] = Some(name);
+            self.declare(|this| {
+                if module[id].op == Op::SpecConstant {
+                    let mut layout = this.layout_at(Sites::CONSTANT);
+                    this.add_number(&mut layout, "constant_id", Some(module[id].immediate));
+                    this.put_layout(layout);
+                }
+                this.put("const ");
+                this.named_declarator(module[id].ty, module[id].flags, name);
+                this.put(" = ");
+                match (module[id].op, module.operands_of(id)) {
+                    (Op::SpecConstant | Op::Let, &[value]) => this.initializer(value),
+                    _ => _ = this.operation(id),
+                }
+                this.put(";\n");
+            });
         }
     }
 

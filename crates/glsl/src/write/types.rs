@@ -1,12 +1,12 @@
 //! The names of types, and the declarations that types need: each once, before its first use.
 
 use rustc_hash::FxHashSet;
-use shadewright_ir::{Flags, Length, Op, ReferenceId, Scalar, StructId, Type, TypeKind};
+use shadewright_ir::{Flags, Length, ReferenceId, Scalar, StructId, Type, TypeKind};
 use shadewright_print::c::{Expressions, Precedence};
-use shadewright_print::{Form, Name, Printer, put};
+use shadewright_print::{Name, Printer, put};
 
 use super::Writer;
-use crate::language::{BuiltinType, Feature, Sites, builtin_type_name};
+use crate::language::{BuiltinType, Feature, builtin_type_name};
 
 #[derive(Debug, Default)]
 pub(super) struct Declared {
@@ -53,7 +53,7 @@ impl Writer<'_> {
     }
 
     /// Adds to the declarations at the top, whatever is being written.
-    fn declare(&mut self, print: impl FnOnce(&mut Self)) {
+    pub(super) fn declare(&mut self, print: impl FnOnce(&mut Self)) {
         let (indent, span) = (std::mem::take(&mut self.page.indent), self.page.span);
         let text = self.capture(print);
         (self.page.indent, self.page.span) = (indent, span);
@@ -132,34 +132,6 @@ impl Writer<'_> {
         self.base_type(ty);
         put!(self, " {name}");
         self.array_sizes(ty);
-    }
-
-    /// Declares the specialization constants and the named constants.
-    pub(super) fn prelude(&mut self) {
-        let (module, plan) = (self.module, self.plan);
-        for &id in module.prelude().iter().filter(|&&id| plan.form(id) == Form::Statement) {
-            if self.workgroup_axis(id).is_some() {
-                continue;
-            }
-            self.at(module.origins[id].span);
-            let name = self.own_name(self.text_or(module.origins[id].name, "constant"));
-            self.page.values[id] = Some(name);
-            self.declare(|this| {
-                if module[id].op == Op::SpecConstant {
-                    let mut layout = this.layout_at(Sites::CONSTANT);
-                    this.add_number(&mut layout, "constant_id", Some(module[id].immediate));
-                    this.put_layout(layout);
-                }
-                this.put("const ");
-                this.named_declarator(module[id].ty, module[id].flags, name);
-                this.put(" = ");
-                match (module[id].op, module.operands_of(id)) {
-                    (Op::SpecConstant | Op::Let, &[value]) => this.initializer(value),
-                    _ => _ = this.operation(id),
-                }
-                this.put(";\n");
-            });
-        }
     }
 
     pub(super) fn named_declarator(&mut self, ty: Type, flags: Flags, name: Name) {

@@ -3,12 +3,15 @@
 mod agreement;
 mod arrays;
 mod blocks;
+mod bodies;
+mod buffers;
 mod call_graph;
 mod functions;
 mod layouts;
 mod modes;
 mod qualifiers;
 mod redeclarations;
+mod references;
 mod stage_io;
 mod types;
 mod uniforms;

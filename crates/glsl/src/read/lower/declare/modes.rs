@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use shadewright_base::{Diagnostic, Id, Interner, Span, Symbol};
 use shadewright_ir::{EntryPoint, FunctionId, GlobalId, Major, Modes, Op, Scalar, Space, Stage, Type, Value};
 
-use super::blocks::Arrangement;
+use super::buffers::Arrangement;
 use super::layouts::LayoutItem;
 use super::qualifiers::{Kinds, Qualifiers};
 use crate::language::{Feature, Keyword, LayoutKey, Packing, Sites};
