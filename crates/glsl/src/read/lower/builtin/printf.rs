@@ -33,29 +33,33 @@ impl Lowering<'_> {
     }
 }
 
-/// The text of a string literal. It ends at a zero, as a string of SPIR-V does.
+/// The text of a string literal. As in a string of SPIR-V, its bytes are UTF-8 and end at a zero.
 fn unescape(literal: &str) -> String {
     let mut rest = literal[1..].strip_suffix('"').unwrap_or(&literal[1..]).chars().peekable();
-    let mut text = String::new();
+    let mut bytes = Vec::new();
     while let Some(first) = rest.next() {
         let escaped = if first == '\\' { rest.next() } else { None };
         let mut code = |radix, start| {
             let digits = std::iter::from_fn(|| rest.next_if(|digit| digit.is_digit(radix))?.to_digit(radix));
-            char::from(digits.take(2).fold(start, |code, digit| code * radix + digit) as u8)
+            digits.take(2).fold(start, |code, digit| code * radix + digit) as u8
         };
-        text.push(match escaped {
-            None => first,
-            Some('x') => code(16, 0),
-            Some(digit @ '0'..='7') => code(8, digit as u32 - '0' as u32),
-            Some(letter) => "abfnrtv".find(letter).map_or(letter, |at| char::from(b"\x07\x08\x0c\n\r\t\x0b"[at])),
-        });
+        match escaped {
+            Some('x') => bytes.push(code(16, 0)),
+            Some(digit @ '0'..='7') => bytes.push(code(8, digit as u32 - '0' as u32)),
+            Some(letter) if let Some(at) = "abfnrtv".find(letter) => bytes.push(b"\x07\x08\x0c\n\r\t\x0b"[at]),
+            _ => bytes.extend(escaped.unwrap_or(first).encode_utf8(&mut [0; 4]).bytes()),
+        }
     }
-    text.truncate(text.find('\0').unwrap_or(text.len()));
-    text
+    String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).into()
 }
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn numbers_are_bytes_of_utf_8() {
+        assert_eq!(super::unescape(r#""\303\251 \xc3\xa9 é""#), "é é é");
+    }
+
     #[test]
     fn escapes_are_those_of_c() {
         assert_eq!(super::unescape(r#""a\tb\x41\101\"\\\0c""#), "a\tbAA\"\\");
