@@ -1,8 +1,8 @@
 //! What expressions, statements and declarations compute.
 
-use shadewright::{HlslOptions, HlslVersion};
+use shadewright::{HlslOptions, HlslVersion, Target};
 
-use crate::{computes, computes_with};
+use crate::{computes, computes_with, run};
 
 #[test]
 fn literals_take_the_type_that_they_meet() {
@@ -94,6 +94,26 @@ fn only_hlsl_2021_short_circuits() {
         "int2 v = int2(given[0], 1) ? 5 : int2(6, 7); put(v.x); put(v.y); for (int i = 0; i < 3; i++); put(i);",
         &[6, 5, 3],
     );
+}
+
+#[test]
+fn an_old_loop_keeps_its_initializer_unless_later_code_uses_it() {
+    let old = || HlslOptions::new().version(HlslVersion::V2018);
+    let text = "float4 main(float x : X) : SV_Target {
+        for (int i = 0; i < 4; i++) x *= x;
+        for (int i = 1; i < 3; i++) x += 1;
+        int k;
+        for (k = 2; k < 5; k++) x *= x;
+        return x + i + k;
+    }";
+    let output = run(text, old(), &Target::glsl()).unwrap();
+    for expected in ["for (int i = 0; i < 4; i++)", "int i = 1;\n    for (; i < 3; i++)", "for (k = 2; k < 5; k++)"] {
+        assert!(output.text().unwrap().contains(expected), "{expected} not in\n{}", output.text().unwrap());
+    }
+    let body = "for (int i = 0; i < 2; i++) { for (int j = i, k = 7; j < 3; j++) k++; put(k); }
+        for (int i = i + 1; i < 4; i++) put(i);
+        if (given[1]) { for (const int n = given[5]; false;); put(n); }";
+    computes_with(old(), "", body, &[10, 9, 3, 5]);
 }
 
 #[test]

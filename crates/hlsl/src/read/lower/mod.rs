@@ -9,6 +9,7 @@ mod entry;
 mod expr;
 mod finish;
 mod indexing;
+mod loop_variables;
 mod names;
 mod non_uniform;
 mod statements;

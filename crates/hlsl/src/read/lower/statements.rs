@@ -4,7 +4,7 @@ use shadewright_base::index::DefinitionId;
 use shadewright_base::{Diagnostic, Id, List, Span};
 use shadewright_front::flow::{Flow, Lower, Parts};
 use shadewright_front::syntax::{Attribute, Condition, ExprId, ExprKind, StmtId, StmtKind};
-use shadewright_ir::{Const, ConstructId, Hint, Number, Op, Region, Type, Value};
+use shadewright_ir::{Const, Construct, ConstructId, Hint, Number, Op, Region, Type, Value};
 
 use super::Lowering;
 use super::declare::SignatureId;
@@ -21,6 +21,7 @@ pub(super) struct Body {
     pub(super) scope: Span,
     pub(super) flow: Flow,
     pub(super) has_returned: bool,
+    pub(super) has_lasting_inits: bool,
 }
 
 impl Lowering<'_> {
@@ -57,20 +58,6 @@ impl Lowering<'_> {
         });
         let (continuing, _) = self.region(|this| step.map(|step| this.operand(step)));
         [init, test, self.loop_body(id, |this| this.branch(body)), continuing]
-    }
-
-    /// In HLSL 2018 what a `for` declares lasts beyond it, and hides an earlier variable of its name.
-    fn leak(&mut self, init: StmtId, span: Span) {
-        let declared: Vec<_> = self.scoped(span, |this| {
-            this.statement(init);
-            let locals = &this.names.locals;
-            locals
-                .visible()
-                .take_while(|&(symbol, _)| locals.find_here(symbol).is_some())
-                .map(|(symbol, &binding)| (symbol, binding))
-                .collect()
-        });
-        declared.into_iter().rev().for_each(|(symbol, binding)| self.names.set(symbol, binding));
     }
 
     fn switch(&mut self, attributes: List<Attribute>, selector: ExprId, body: List<StmtId>, span: Span) {
@@ -169,10 +156,13 @@ impl<'a> Lower<'a> for Lowering<'a> {
             StmtKind::Label(_) => _ = self.fail(span, "a label must stand directly in a `switch`"),
             StmtKind::For { attributes, mut init, condition, step, body } => {
                 let id = self.hinted(attributes, true);
-                if let Some(init) = init.take_if(|_| self.settings.is_2018) {
-                    self.leak(init, span);
+                let lasting = init.take_if(|_| self.settings.is_2018);
+                let lasting = lasting.map(|init| self.region(|this| this.lasting_init(init, span)).0);
+                let mut regions = self.scoped(span, |this| this.for_loop(id, init, condition, step, body));
+                if let Some(init) = lasting {
+                    regions[Construct::INIT] = init;
+                    self.body.has_lasting_inits = true;
                 }
-                let regions = self.scoped(span, |this| this.for_loop(id, init, condition, step, body));
                 self.b.span = span;
                 self.b.push_construct(Op::Loop, Type::VOID, &[], id, &regions);
             }

@@ -6,6 +6,7 @@ use shadewright_front::syntax::{BinaryOp, ExprId, ExprKind};
 use shadewright_ir::{Memory, Op, Param, Passing, Region, Space, Type, Value};
 
 use super::{Parameter, SignatureId};
+use crate::read::lower::loop_variables::hoist_lasting_inits;
 use crate::read::lower::names::Entity;
 use crate::read::lower::statements::Body;
 use crate::read::lower::types::{Object, Ty};
@@ -64,8 +65,11 @@ impl Lowering<'_> {
                 format!("`{}` never returns its `{}`", self.text(name.symbol), self.type_name(result)),
             );
         }
-        let (body, flags, result) =
-            (self.b.close(open), self.value_flags(result, unit.types[syntax.result].modifiers), self.ir(result));
+        let mut body = self.b.close(open);
+        if self.body.has_lasting_inits {
+            body = hoist_lasting_inits(self.b.module, body);
+        }
+        let (flags, result) = (self.value_flags(result, unit.types[syntax.result].modifiers), self.ir(result));
         // Shaders count on an `out` argument keeping what the function leaves alone, as it does with DXC.
         for param in params.iter_mut().filter(|param| param.passing == Passing::Out) {
             param.passing = if self.is_surely_written(param.inst.into(), body) { Passing::Out } else { Passing::InOut };
