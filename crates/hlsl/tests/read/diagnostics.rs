@@ -24,6 +24,10 @@ fn of_types_and_conversions() {
     reports("void f(float2x2 m) { $m._11_11 = 0; }", "names a component twice");
     reports("void f(float2 v) { if ($v) {} }", "must be a scalar");
     reports("bool2 f(bool2 a) { return $a && true; }", "needs a scalar in HLSL 2021");
+    reports("void f() { $unsigned min12int2 x; }", "cannot be `unsigned`");
+    reports("void f() { $unsigned min16int x; }", "cannot be `unsigned`");
+    reports("void f() { $unsigned min16float3 x; }", "cannot be `unsigned`");
+    reports("$signed min16int x;", "HLSL has no `signed`");
     reports("$int16_t x;", "needs `--enable-16bit-types`");
     reports("float x; void f() { $x = 1; }", "is a uniform");
     reports("static int a[2]; int f() { return a[$2]; }", "out of bounds");
@@ -37,6 +41,7 @@ fn of_names_and_calls() {
     reports("float f(float3 v) { return $dot(v); }", "`dot` does not take `(float3)`");
     reports("void f() { $f(); } [numthreads(1, 1, 1)] void main() { f(); }", "cannot recurse");
     reports("void $f(); [numthreads(1, 1, 1)] void main() { f(); }", "has no body");
+    reports("RWByteAddressBuffer b; void f() { b.$InterlockedAddFloat(0, 1.5); }", "has no member");
     reports("int $f() {}", "never returns");
 }
 
@@ -51,6 +56,8 @@ fn of_entry_points() {
         &format!("{mesh} void main(out vertices V v[1], out indices uint i[1]) {{ $v[0].set(); }}"),
         "cannot read its outputs",
     );
+    let hull = r#"void patch() {} [domain("tri")] [outputtopology("point")] [patchconstantfunc("patch")]"#;
+    reports(&format!("{hull} [outputcontrolpoints(33)] void $main() {{}}"), "at most 32 control points");
     reports(r#"[shader("compute")] void $main() {}"#, "`[numthreads]`");
 }
 

@@ -100,7 +100,8 @@ impl Lowering<'_> {
             let (start, layout, ir) = self.byte_range(buffer, address, ty, call)?;
             return Some(Operand::value(ty, self.load_bytes(start, ir, layout, 0)));
         }
-        let atomic = table::find(name.trim_end_matches("64").trim_end_matches("Float"));
+        let stem = if name == "InterlockedExchangeFloat" { "InterlockedExchange" } else { name };
+        let atomic = table::find(stem.strip_suffix("64").unwrap_or(stem));
         match (name.strip_prefix("Store").and_then(words), atomic) {
             _ if access == Access::Read => {}
             (Some(plain), _) => {

@@ -81,7 +81,11 @@ impl Lowering<'_> {
         ];
         point.modes.extend(self.attribute_choice(attributes, "partitioning", &spacings));
         point.modes.extend(self.attribute_choice(attributes, "outputtopology", &topologies));
-        point.output_vertices =
-            self.attribute_number(attributes, "outputcontrolpoints").map(|count| count.clamp(1, 32));
+        let count = self.attribute_number(attributes, "outputcontrolpoints");
+        if let Some(count @ 33..) = count {
+            self.fail(point.span, format!("a patch has at most 32 control points, not {count}"));
+        }
+        // Direct3D allows none, and Vulkan does not.
+        point.output_vertices = count.map(|count| count.clamp(1, 32));
     }
 }

@@ -1,10 +1,10 @@
 //! From the syntax of a type to the type.
 
-use shadewright_base::{List, Span};
+use shadewright_base::{Diagnostic, List, Span};
 use shadewright_front::syntax::ExprId;
 use shadewright_ir::Major;
 
-use super::{Base, Num, Qualified, Ty};
+use super::{Base, Qualified, Ty};
 use crate::read::lower::Lowering;
 use crate::read::lower::names::{Entity, ScopeId};
 use crate::read::syntax::{Path, Segment, TypeBase, TypeId, TypeSyntax};
@@ -56,11 +56,21 @@ impl Lowering<'_> {
         }
         if modifiers.contains(Modifiers::UNSIGNED) {
             qualified.ty = match num {
-                Some(num @ Num { base: Base::MinInt | Base::MinUint, .. }) => num.with(Base::MinUint).into(),
+                Some(num) if num.base.is_integer() && self.is_spelt_minimal(syntax.base) => {
+                    let error = Diagnostic::error(span, "a type of minimum precision cannot be `unsigned`");
+                    self.report(error.help("write `min16uint`")).ty
+                }
+                Some(num) if num.base.is_minimal() && num.base.is_integer() => num.with(Base::MinUint).into(),
                 Some(num) if num.base.is_integer() => num.with(Base::of(num.base.scalar().to_integer(false))).into(),
                 _ => self.fail(span, format!("`{}` cannot be `unsigned`", self.type_name(qualified.ty))).ty,
             };
         }
+    }
+
+    /// By its name, since `--enable-16bit-types` makes such a type a plain one.
+    fn is_spelt_minimal(&mut self, base: TypeBase) -> bool {
+        let TypeBase::Path(path) = base else { return false };
+        matches!(self.word(self.unit.last(path).name.symbol), Word::Type(TypeWord::Numeric(base, _)) if base.is_minimal())
     }
 
     fn type_at(&mut self, path: Path) -> Option<Qualified> {
