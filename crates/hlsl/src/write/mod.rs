@@ -8,6 +8,7 @@ mod bytes;
 mod constants;
 mod expressions;
 mod functions;
+mod geometry;
 mod idioms;
 mod intrinsics;
 mod measures;
@@ -15,6 +16,7 @@ mod naming;
 mod places;
 mod rays;
 mod resources;
+mod semantics;
 mod signatures;
 mod statements;
 mod textures;
@@ -30,7 +32,7 @@ use shadewright_interface::Choices;
 use shadewright_ir::{Language, Module};
 use shadewright_print::{Page, Plan, Printer};
 
-pub(crate) use signatures::system_value;
+pub(crate) use semantics::system_value;
 
 use crate::raise::{Buffers, Shape};
 

@@ -4,6 +4,8 @@
 //! function is ever lowered inside another. What is in error gets [`Ty::Error`], and whatever meets that stays silent.
 
 mod builtin;
+mod call_graph;
+mod completion;
 mod declare;
 mod entry;
 mod expr;
@@ -12,6 +14,7 @@ mod indexing;
 mod loop_variables;
 mod names;
 mod non_uniform;
+mod reach;
 mod statements;
 mod types;
 

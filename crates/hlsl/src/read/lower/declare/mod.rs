@@ -6,7 +6,9 @@ mod blocks;
 mod bodies;
 mod builtin_inputs;
 mod functions;
+mod queries;
 mod resources;
+mod statics;
 mod variables;
 
 use shadewright_base::Span;

@@ -4,11 +4,11 @@
 use rustc_hash::FxHashMap;
 use shadewright_base::{Diagnostic, List, Span, Symbol, define_id};
 use shadewright_front::syntax::{Attribute, Name};
-use shadewright_ir::{Builtin, EntryPoint, Global, GlobalId, Io, IoFlags, Scalar, Space, Stage, Type};
+use shadewright_ir::{Builtin, EntryPoint, Global, GlobalId, Io, IoFlags, Space, Stage, Type};
 
 use super::semantics::{self, Meaning};
 use crate::read::lower::Lowering;
-use crate::read::lower::types::{Base, Field, Shape, Ty};
+use crate::read::lower::types::{Base, Field, Ty};
 use crate::read::syntax::Annotation;
 use crate::read::words::{Modifiers, stage_name};
 
@@ -44,7 +44,7 @@ pub(super) struct Interface {
     pub(super) point: EntryPoint,
     pub(super) semantics: FxHashMap<(Space, bool, String, u32), Span>,
     /// The clip and cull distances with their indices, which share one variable for each kind and direction.
-    distances: Vec<(GlobalId, u32, NodeId)>,
+    pub(super) distances: Vec<(GlobalId, u32, NodeId)>,
 }
 
 impl Interface {
@@ -163,7 +163,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn io_leaf(&mut self, interface: &mut Interface, mut port: Port, item: Item, next: &mut Next) -> Option<NodeKind> {
+    fn io_leaf(&mut self, interface: &mut Interface, port: Port, item: Item, next: &mut Next) -> Option<NodeKind> {
         let (stage, is_input, name) = (interface.point.stage, port.space == Space::Input, item.name);
         let Some(num) = self.types.arithmetic(self.types.innermost(item.ty)) else {
             return (item.ty != Ty::Error).then(|| {
@@ -235,77 +235,23 @@ impl Lowering<'_> {
             }
             Meaning::Unknown => return self.refuse(span, format!("`{text}` is not a system value")),
         };
-        let is_of_vertex =
-            matches!(builtin, Builtin::Position | Builtin::PointSize | Builtin::ClipDistance | Builtin::CullDistance);
-        if stage == Stage::Mesh && !is_input && is_of_vertex == port.flags.contains(IoFlags::PER_PRIMITIVE) {
-            return self.refuse(
-                span,
-                format!("`{text}` belongs with the {}", if is_of_vertex { "vertices" } else { "primitives" }),
-            );
-        }
-        port.count = port.count.filter(|_| is_of_vertex || stage == Stage::Mesh);
-        io.flags &= if matches!(builtin, Builtin::BaryCoord | Builtin::BaryCoordNoPerspective) {
-            IoFlags::CENTROID | IoFlags::SAMPLE
-        } else {
-            IoFlags::empty()
-        };
-        io.flags.set(
-            IoFlags::INVARIANT,
-            builtin == Builtin::Position && !is_input && item.modifiers.contains(Modifiers::PRECISE),
-        );
-        io.flags |= port.flags
-            & if matches!(builtin, Builtin::TessLevelOuter | Builtin::TessLevelInner) {
-                IoFlags::PATCH
-            } else {
-                IoFlags::PER_PRIMITIVE
-            };
-        self.builtin_leaf(interface, port, item, Io { builtin: Some(builtin), location: None, ..io }, index)
+        self.system_value(
+            interface,
+            port,
+            item,
+            Io { builtin: Some(builtin), location: None, ..io },
+            (&text, index, span),
+        )
     }
 
-    pub(super) fn builtin_leaf(
+    pub(super) fn io_variable(
         &mut self,
         interface: &mut Interface,
         port: Port,
         item: Item,
+        ty: Type,
         io: Io,
-        index: u32,
-    ) -> Option<NodeKind> {
-        let (builtin, num) = (io.builtin?, self.types.arithmetic(self.types.innermost(item.ty))?);
-        let (is_distance, components) =
-            (matches!(builtin, Builtin::ClipDistance | Builtin::CullDistance), self.types.facts(item.ty).components);
-        let (element, length) =
-            if is_distance { (Type::F32, Some(components as u32)) } else { semantics::builtin_type(builtin) };
-        let is_float = element.component().is_some_and(Scalar::is_float);
-        let is_exact = is_distance
-            || matches!(
-                builtin,
-                Builtin::BaseVertex | Builtin::BaseInstance | Builtin::DrawIndex | Builtin::DeviceIndex
-            );
-        let fits = components <= length.map_or(element.lanes(), |length| length).into()
-            && !matches!(num.shape, Shape::Matrix(2.., 2..));
-        if !fits || is_exact && num.base.is_float() != is_float {
-            return self.refuse(item.name.span, format!("this system value cannot be `{}`", self.type_name(item.ty)));
-        }
-        let globals = &self.b.module.globals;
-        let known = interface
-            .point
-            .variables
-            .iter()
-            .find(|&&id| globals[id].io.builtin == Some(builtin) && globals[id].space == port.space);
-        let kind = match known {
-            Some(&global) => NodeKind::Variable { global, is_arrayed: port.count.is_some(), first: 0 },
-            None => {
-                let ty = if length.is_some() { self.ir_array(length, |_| element) } else { element };
-                self.io_variable(interface, port, item, ty, io)
-            }
-        };
-        if let (true, NodeKind::Variable { global, .. }) = (is_distance, &kind) {
-            interface.distances.push((*global, index, self.entries.nodes.next_id()));
-        }
-        Some(kind)
-    }
-
-    fn io_variable(&mut self, interface: &mut Interface, port: Port, item: Item, ty: Type, io: Io) -> NodeKind {
+    ) -> NodeKind {
         let ty = if port.count.is_some() { self.ir_array(port.count, |_| ty) } else { ty };
         let name = self.io_name(port.space, io, item.name.symbol);
         let flags = if io.builtin.is_none() { self.precision(item.ty) } else { Default::default() };
@@ -359,24 +305,6 @@ impl Lowering<'_> {
             }
             index @ 0..=1 if location == Some(0) => Some(index),
             _ => self.refuse(item.name.span, "dual-source blending has the indices 0 and 1, at location 0"),
-        }
-    }
-
-    /// Lays the distances end to end in order of their indices, and sizes their variables.
-    pub(super) fn merge_distances(&mut self, interface: &mut Interface) {
-        interface.distances.sort_unstable();
-        for group in interface.distances.chunk_by(|one, other| one.0 == other.0) {
-            let (global, mut total, mut is_per_vertex) = (group[0].0, 0, false);
-            for &(_, _, id) in group {
-                let node = &mut self.entries.nodes[id];
-                if let NodeKind::Variable { first, is_arrayed, .. } = &mut node.kind {
-                    (*first, is_per_vertex) = (total, *is_arrayed);
-                }
-                total += self.types.facts(node.ty).components as u32;
-            }
-            let (ty, types) = (self.ir_array(Some(total), |_| Type::F32), &mut self.b.module.types);
-            let outer = types.as_array(self.b.module.globals[global].ty).filter(|_| is_per_vertex);
-            self.b.module.globals[global].ty = outer.map_or(ty, |(_, length)| types.array(ty, length));
         }
     }
 }

@@ -5,6 +5,7 @@ mod io;
 mod modes;
 mod parameters;
 mod semantics;
+mod system_values;
 mod transfer;
 mod vertices;
 mod wrapper;

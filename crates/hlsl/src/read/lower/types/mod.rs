@@ -1,6 +1,7 @@
 //! HLSL's types, which say more than the IR's: `float1` is not `float`, a literal has no width, and a struct has methods.
 
 mod deduction;
+mod enums;
 mod objects;
 mod records;
 mod resolve;
