@@ -9,11 +9,14 @@
 //! 3. A target settles each module, which may make up resources and renumber others. [`Resources::reconcile`] and
 //!    [`Joint::reconcile`] make those agree too.
 
+mod agreement;
 mod bindings;
 mod compare;
 mod joint;
+mod judge;
 mod locations;
 mod names;
+mod pairing;
 mod resources;
 mod stages;
 
