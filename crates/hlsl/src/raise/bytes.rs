@@ -27,7 +27,9 @@ pub(super) fn split_accesses(module: &mut Module, buffers: &Buffers) -> Result<(
         match inst.op {
             Op::Load if let Some(place) = place().filter(|place| !place.is_whole(builder.module)) => {
                 let value = place.load(builder);
-                value.as_inst().into_iter().for_each(|new| builder.module.origins[new] = builder.module.origins[id]);
+                if let Some(new) = value.as_inst() {
+                    builder.module.origins[new] = builder.module.origins[id];
+                }
                 Outcome::Replace(value)
             }
             Op::Store if let Some(place) = place() => {

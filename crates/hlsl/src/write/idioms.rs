@@ -69,7 +69,7 @@ impl<'a> Idioms<'a> {
             let inst = &module[id];
             let is_private = || match inst.op {
                 Op::Store => module.type_of(module.operands_of(id)[0]).space() == Some(Space::Function),
-                op => matches!(op, Op::Var),
+                op => op == Op::Var,
             };
             own.has_effects |= self.has_effects(id) && !is_private();
             own.emits |= matches!(inst.op, Op::EmitVertex | Op::EndPrimitive)
@@ -78,12 +78,12 @@ impl<'a> Idioms<'a> {
                 || inst.op == Op::Let && module.origins[id].name.is_some()
                 || inst.op == Op::Construct && !inst.ty.is_numeric();
             let is_received = |&last: &InstId| is_atomic(module[last].op) && module.operands_of(id) == [last.into()];
-            self.receivers.extend(
-                last.replace(id)
-                    .filter(is_received)
-                    .filter(|_| declares && inst.op != Op::Construct)
-                    .map(|last| (last, id)),
-            );
+            if let Some(atomic) = last.replace(id).filter(is_received)
+                && declares
+                && inst.op != Op::Construct
+            {
+                self.receivers.insert(atomic, id);
+            }
             for operand in module.operands_of(id).iter().filter_map(|operand| operand.as_inst()) {
                 let is_first = self.usage[operand] == Usage::None;
                 self.usage[operand] = if declares && is_first { Usage::Initial } else { Usage::Other };

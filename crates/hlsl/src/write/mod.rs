@@ -120,7 +120,9 @@ pub fn write(
         refusals: FxHashSet::default(),
     };
     let text = writer.shader();
-    choices.into_iter().for_each(|choices| writer.tell(choices));
+    if let Some(choices) = choices {
+        writer.tell(choices);
+    }
     (diagnostics.error_count() == errors).then(|| shadewright_print::wrap_lines(text))
 }
 

@@ -90,8 +90,12 @@ impl<'a> Writer<'a> {
         let shared = shadewright_passes::shared_stage_variables(module);
         for (id, global) in module.globals.entries().filter(|(_, global)| !is_bound(global)) {
             let is_static = || shared.contains(&id) || self.is_emitted_elsewhere(global);
-            if if global.space.is_stage_io() { !self.is_call(global) && is_static() } else { self.plan.uses_global(id) }
-            {
+            let is_declared = if global.space.is_stage_io() {
+                !self.is_call(global) && is_static()
+            } else {
+                self.plan.uses_global(id)
+            };
+            if is_declared {
                 self.names.globals[id] = Spelling::Named(self.own_name(self.text_or(global.name, "global")));
             }
         }

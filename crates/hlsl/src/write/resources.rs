@@ -140,8 +140,7 @@ impl Writer<'_> {
     pub(super) fn storage_type(&mut self, global: &Global, shape: Shape) -> char {
         let types = &self.module.types;
         let members = self.block_of(global).map_or(&[][..], |block| &types.structs[block].members);
-        let of_all = members.iter().map(|member| member.memory).reduce(Memory::intersection).unwrap_or_default();
-        let is_read_only = (global.memory | of_all).contains(Memory::READ_ONLY);
+        let is_read_only = shadewright_interface::memory(self.module, global).contains(Memory::READ_ONLY);
         let is_written = !(is_read_only && self.options.has_read_only_views(self.module));
         if is_written {
             let memory = members.iter().fold(global.memory, |all, member| all | member.memory);

@@ -163,7 +163,9 @@ impl<'a> Writer<'a> {
             None if bias.is_some() => ("SampleBias", None),
             None => ("Sample", None),
         };
-        minor.into_iter().for_each(|minor| self.require(6, minor, &format!("`{method}`")));
+        if let Some(minor) = minor {
+            self.require(6, minor, &format!("`{method}`"));
+        }
         if lookup.image.texel.is_integer() {
             self.require(6, 7, "sampling a texture of integers");
         }

@@ -120,7 +120,9 @@ pub trait Statements<'a>: Expressions<'a> {
             self.put(if position > 0 { "\n" } else { "" });
             self.start_line();
             self.put(if label.is_some() { "case " } else { "default" });
-            label.into_iter().for_each(|label| self.argument(label.into()));
+            if let Some(label) = label {
+                self.argument(label.into());
+            }
             self.put(":");
         }
         if declares {
@@ -166,7 +168,9 @@ pub trait Statements<'a>: Expressions<'a> {
                 if this.module()[id].op == Op::Var { this.variable(id, position == 0) } else { this.effect(id) }
             });
             self.put(if header.test.is_some() { "; " } else { ";" });
-            header.test.into_iter().for_each(|test| self.argument(test));
+            if let Some(test) = header.test {
+                self.argument(test);
+            }
             self.put(if header.step.is_empty() { ";" } else { "; " });
             self.list(header.step.iter().copied(), Self::effect);
         }

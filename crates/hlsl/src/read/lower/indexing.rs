@@ -71,6 +71,13 @@ impl Lowering<'_> {
         }
     }
 
+    /// Keeps a definition that no code can name from being offered.
+    pub(super) fn hide(&mut self, definition: Option<DefinitionId>) {
+        if let (Some(index), Some(definition)) = (&mut self.index, definition) {
+            index.confine(definition, None);
+        }
+    }
+
     /// Lets an enumerator be seen where its enum is declared.
     pub(super) fn widen(&mut self, definition: Option<DefinitionId>) {
         if let (Some(index), Some(definition)) = (&mut self.index, definition) {
@@ -89,7 +96,7 @@ impl Lowering<'_> {
         let syntax = &self.unit.parameters[self.unit.functions[id].parameters];
         for (name, ty) in syntax.iter().zip(parameters).filter_map(|(syntax, it)| Some((syntax.name?, it.ty))) {
             let definition = self.define(name, DefinitionKind::Parameter, self.type_name(ty));
-            self.index.iter_mut().zip(definition).for_each(|(index, id)| index.confine(id, None));
+            self.hide(definition);
         }
     }
 

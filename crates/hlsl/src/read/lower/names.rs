@@ -127,6 +127,17 @@ impl Names {
         std::iter::successors(Some(scope), |&scope| self.scopes[scope].parent)
     }
 
+    /// The scope in which a member of `home` is read when it is defined here. For a template's, this one has the
+    /// parameters.
+    pub(super) fn scope_of_definition(&self, home: ScopeId) -> ScopeId {
+        if self.outward(self.context.scope).any(|outer| outer == home) { self.context.scope } else { home }
+    }
+
+    /// The nearest namespace that is the scope or lies around it.
+    pub(super) fn namespace_of(&self, scope: ScopeId) -> Option<ScopeId> {
+        self.outward(scope).find(|&it| self.scopes[it].record.is_none() && !self.scopes[it].is_instance)
+    }
+
     /// All that a name means in a scope itself, and in those that it sees.
     pub(super) fn all_in(&self, scope: ScopeId, symbol: Symbol) -> impl Iterator<Item = &Binding> {
         let scopes = std::iter::once(scope).chain(self.scopes[scope].others.iter().copied());

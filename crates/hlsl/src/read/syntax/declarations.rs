@@ -211,7 +211,9 @@ fn parameters(parser: &mut Parser<'_, '_>) -> List<ParameterSyntax> {
         let (attributes, ty) = (parser.attributes(), types::named(parser));
         parser.grammar.unit.types[ty].modifiers |= before;
         let name = if parser.word().is_some() { name(parser) } else { None };
-        name.into_iter().for_each(|name| parser.grammar.declare(name, Role::empty()));
+        if let Some(name) = name {
+            parser.grammar.declare(name, Role::empty());
+        }
         let (sizes, annotations) = (types::sizes(parser), annotations(parser));
         let default = parser.eat(TokenKind::Assign).then(|| parser.initializer());
         all.push(ParameterSyntax { attributes, ty, name, sizes, annotations, default });
@@ -258,7 +260,9 @@ fn template(parser: &mut Parser<'_, '_>) -> Option<DeclarationKind> {
         };
         let name = if parser.word().is_some() { name(parser) } else { None };
         let role = if is_type { Role::TYPE } else { Role::empty() };
-        name.into_iter().for_each(|name| parser.grammar.roles.declare(name.symbol, role));
+        if let Some(name) = name {
+            parser.grammar.roles.declare(name.symbol, role);
+        }
         all.push(TemplateParameter {
             name,
             ty,

@@ -165,7 +165,9 @@ fn enumeration(parser: &mut Parser<'_, '_>) -> TypeBase {
         return path(parser, true).map_or(TypeBase::Error, TypeBase::Path);
     }
     let enum_name = if parser.word().is_some() { name(parser) } else { None };
-    enum_name.into_iter().for_each(|name| parser.grammar.declare(name, Role::TYPE));
+    if let Some(name) = enum_name {
+        parser.grammar.declare(name, Role::TYPE);
+    }
     let underlying = parser.eat(TokenKind::Colon).then(|| named(parser));
     let (opening, mut items) = (parser.token().span, Vec::new());
     if !parser.expect(TokenKind::OpenBrace) {

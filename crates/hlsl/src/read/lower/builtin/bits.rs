@@ -32,24 +32,7 @@ impl Lowering<'_> {
         let shaped = |this: &Self, base| Some(this.common_type(call.arguments, Domain::Any)?.with(base));
         let (ty, value): (Ty, _) = match which {
             Bits::As(Base::U32) if call.arguments.len() == 3 => return self.split_double(call),
-            Bits::As(base) => {
-                let [argument] = call.exactly()?;
-                let (mut num, is_literal) = (
-                    self.common_type(&[argument], Domain::Number)?,
-                    argument.operand.ty != argument.operand.ty.concrete(),
-                );
-                if num.base.scalar().bits() != base.scalar().bits() {
-                    let is_narrow = base.scalar().bits() == 16;
-                    num.base = match (num.base.is_float(), is_narrow) {
-                        _ if !is_literal && (is_narrow || num.base.scalar().bits() == 64) => return None,
-                        (true, true) => Base::F16,
-                        (true, false) => Base::F32,
-                        (false, _) => Base::of(base.scalar().to_integer(num.base.scalar().is_signed())),
-                    };
-                }
-                let (value, base) = (self.argument(argument, num.into())?, self.sized(base, call.segment.name)?);
-                (num.with(base).into(), self.bitcast(value, base.scalar()))
-            }
+            Bits::As(base) => return self.reinterpret(base, call),
             Bits::AsDouble => {
                 let (num, _) = (shaped(self, Base::F64)?, call.exactly::<2>()?);
                 let halves = self.all_as(call.arguments, num.with(Base::U32))?;
@@ -128,6 +111,24 @@ impl Lowering<'_> {
             Bits::AddWide => return self.add_wide(call),
         };
         Some(Operand::value(ty, value))
+    }
+
+    /// `asfloat` and its kin. Only a literal can change to the width of 16 bits, or from that of 64.
+    fn reinterpret(&mut self, base: Base, call: Call<'_>) -> Option<Operand> {
+        let [argument] = call.exactly()?;
+        let mut num = self.common_type(&[argument], Domain::Number)?;
+        let is_literal = argument.operand.ty != argument.operand.ty.concrete();
+        if num.base.scalar().bits() != base.scalar().bits() {
+            let is_narrow = base.scalar().bits() == 16;
+            num.base = match (num.base.is_float(), is_narrow) {
+                _ if !is_literal && (is_narrow || num.base.scalar().bits() == 64) => return None,
+                (true, true) => Base::F16,
+                (true, false) => Base::F32,
+                (false, _) => Base::of(base.scalar().to_integer(num.base.scalar().is_signed())),
+            };
+        }
+        let (value, base) = (self.argument(argument, num.into())?, self.sized(base, call.segment.name)?);
+        Some(Operand::value(num.with(base), self.bitcast(value, base.scalar())))
     }
 
     pub(super) fn bitcast(&mut self, value: Value, scalar: Scalar) -> Value {

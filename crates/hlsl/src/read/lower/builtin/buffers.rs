@@ -228,9 +228,9 @@ impl Lowering<'_> {
             }),
             Some(count) => (0..count).for_each(|index| {
                 let part = self.b.extract(value, index);
-                self.byte_part(layout, index)
-                    .into_iter()
-                    .for_each(|(at, inner)| self.store_bytes(start, part, inner, offset + at));
+                if let Some((at, inner)) = self.byte_part(layout, index) {
+                    self.store_bytes(start, part, inner, offset + at);
+                }
             }),
         }
     }
@@ -281,7 +281,9 @@ impl Lowering<'_> {
             self.atomic(atomic.0, pointer, &data)
         };
         let old = Operand::value(num, self.bitcast(old, num.base.scalar()));
-        original.into_iter().for_each(|original| self.write_back(original, old));
+        if let Some(original) = original {
+            self.write_back(original, old);
+        }
         Some(self.void())
     }
 

@@ -53,7 +53,9 @@ impl Lowering<'_> {
             return self.refuse(target.span, "an atomic needs a whole scalar in memory or in a texture of scalars");
         };
         let old = self.atomic(atomic.0, pointer, &data);
-        original.into_iter().for_each(|original| self.write_back(original, Operand::value(Ty::scalar(num.base), old)));
+        if let Some(original) = original {
+            self.write_back(original, Operand::value(Ty::scalar(num.base), old));
+        }
         Some(self.void())
     }
 

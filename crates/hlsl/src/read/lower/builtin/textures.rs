@@ -204,7 +204,9 @@ impl Lowering<'_> {
             lookup.operands.pop();
             lookup.with -= With::OFFSET;
         }
-        sample.into_iter().for_each(|sample| lookup.add(With::SAMPLE, sample));
+        if let Some(sample) = sample {
+            lookup.add(With::SAMPLE, sample);
+        }
         let texel = lookup.texture.texel;
         self.look_up(if image.storage { Op::ImageRead } else { Op::Fetch }, lookup, texel)
     }
@@ -285,11 +287,8 @@ impl Lowering<'_> {
             _ if matches!(image.dim, Dim::Cube | Dim::Subpass) => {
                 return self.fail(span, format!("`{}` cannot be indexed", self.type_name(object.ty)));
             }
-            Some((name, id))
-                if if self.text(name.symbol) == "mips" { image.has_levels() } else { image.multisampled } =>
-            {
-                self.value_as(id, Ty::INT)
-            }
+            Some((name, id)) if self.text(name.symbol) == "mips" && image.has_levels() => self.value_as(id, Ty::INT),
+            Some((name, id)) if self.text(name.symbol) == "sample" && image.multisampled => self.value_as(id, Ty::INT),
             Some((name, _)) => return self.no_member(object.ty, name),
             None => self.b.i32(0),
         };

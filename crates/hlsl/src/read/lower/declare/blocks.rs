@@ -43,7 +43,7 @@ impl Lowering<'_> {
             (self.unit, self.stated_binding(attributes, annotations, if is_texture { b't' } else { b'b' }));
         let id = self.resources.blocks.push(Block { name, space, stated, members: Vec::new(), global: None });
         let definition = self.define_type(name, if is_texture { "tbuffer" } else { "cbuffer" });
-        self.index.iter_mut().zip(definition).for_each(|(index, id)| index.confine(id, None));
+        self.hide(definition);
         for &member in &unit.declaration_lists[members] {
             match unit.declarations[member].kind {
                 _ if !self.may_go_on() => break,
@@ -151,7 +151,7 @@ impl Lowering<'_> {
         if let Some(space) = self.special_space(attributes, name.span) {
             return self.special_block(declared, space);
         }
-        let is_open = self.types.array(ty).is_some_and(|array| array.length.is_none()) && !self.types.is_resource(ty);
+        let is_open = self.types.is_unsized(ty) && !self.types.is_resource(ty);
         let is_local_object = self
             .types
             .object(self.types.innermost(ty))

@@ -48,12 +48,13 @@ impl Lowering<'_> {
                     .copied()
                     .flatten()
                     .unwrap_or_else(|| this.own_parameter(parameter, syntax, is_written, &mut params));
-                syntax
-                    .name
-                    .into_iter()
-                    .for_each(|name| _ = this.declare(name, entity, DefinitionKind::Parameter, parameter.ty));
+                if let Some(name) = syntax.name {
+                    this.declare(name, entity, DefinitionKind::Parameter, parameter.ty);
+                }
             }
-            syntax.body.into_iter().for_each(|body| this.statements(body));
+            if let Some(body) = syntax.body {
+                this.statements(body);
+            }
         });
         if !matches!(result, Ty::Void | Ty::Error)
             && !self.body.has_returned

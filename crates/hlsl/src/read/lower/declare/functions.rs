@@ -109,7 +109,7 @@ impl Lowering<'_> {
     pub(crate) fn signature(&mut self, id: FunctionSyntaxId) -> Signature {
         let (unit, syntax, name) = (self.unit, &self.unit.functions[id], self.function_name(id));
         let mut result = self.qualified_type(syntax.result).ty;
-        if self.types.array(result).is_some_and(|array| array.length.is_none()) {
+        if self.types.is_unsized(result) {
             result = self.fail(name.span, "an array that is returned needs a size").ty;
         }
         if syntax.parameters.len() >= limits::PARAMETERS {
@@ -119,28 +119,27 @@ impl Lowering<'_> {
             );
         }
         let parameters = unit.parameters[syntax.parameters].iter().map(|parameter| self.parameter(parameter)).collect();
-        let (scope, (record, definition, function, calls, is_defined, depth)) =
-            (self.names.context.scope, Default::default());
+        let scope = self.names.context.scope;
         Signature {
             name,
             syntax: id,
             scope,
             home: scope,
-            record,
+            record: None,
             parameters,
             result,
-            definition,
-            function,
-            calls,
-            is_defined,
-            depth,
+            definition: None,
+            function: None,
+            calls: Vec::new(),
+            is_defined: false,
+            depth: 0,
         }
     }
 
     fn parameter(&mut self, syntax: &ParameterSyntax) -> Parameter {
         let (qualified, written) = (self.qualified_type(syntax.ty), self.unit.types[syntax.ty]);
         let (mut ty, mut modifiers) = (self.with_sizes(qualified.ty, syntax.sizes, written.span), written.modifiers);
-        let is_open = self.types.array(ty).is_some_and(|array| array.length.is_none());
+        let is_open = self.types.is_unsized(ty);
         if ty == Ty::Void || is_open && !self.types.is_resource(ty) {
             ty = self.fail(written.span, format!("a parameter cannot be `{}`", self.type_name(ty))).ty;
         }
@@ -179,8 +178,7 @@ impl Lowering<'_> {
         let (syntax, current) = (&self.unit.functions[id], self.names.context.scope);
         let Some(qualifier) = self.qualifier(syntax.path) else { return };
         let home = qualifier.unwrap_or(current);
-        // A template's member that is defined outside it is read in a scope that has the parameters.
-        let scope = if self.names.outward(current).any(|outer| outer == home) { current } else { home };
+        let scope = self.names.scope_of_definition(home);
         self.check_attributes(syntax.attributes);
         let signature = self.within(scope, |this| this.signature(id));
         let name = signature.name;

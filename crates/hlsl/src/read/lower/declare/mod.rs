@@ -50,9 +50,7 @@ impl Lowering<'_> {
             DeclarationKind::Function(syntax)
                 if self.names.context.is_in_block && unit.functions[syntax].body.is_none() =>
             {
-                let is_namespace =
-                    |&scope: &_| self.names.scopes[scope].record.is_none() && !self.names.scopes[scope].is_instance;
-                let home = self.names.outward(self.names.context.scope).find(is_namespace).unwrap_or(Names::root());
+                let home = self.names.namespace_of(self.names.context.scope).unwrap_or(Names::root());
                 self.within(home, |this| this.declare_function(syntax));
             }
             DeclarationKind::Function(_) | DeclarationKind::Buffer { .. } | DeclarationKind::Namespace(..)

@@ -46,12 +46,9 @@ impl Lowering<'_> {
         let (ir, mut parts) = (self.ir(ty), Vec::new());
         let types: Vec<Ty> = match (ty, self.types.array(ty)) {
             (_, Some(array)) => vec![array.element; array.length? as usize],
-            (Ty::Struct(id), _) => self.types.records[id]
-                .fields
-                .iter()
-                .filter(|it| it.bits.is_none_or(|bits| bits.0 == 0))
-                .map(|it| it.ty)
-                .collect(),
+            (Ty::Struct(id), _) => {
+                self.types.records[id].fields.iter().filter(|it| it.starts_member()).map(|it| it.ty).collect()
+            }
             _ => {
                 let query = self.new_query(None);
                 return Some(self.b.push(Op::Alias, ir, &[query], 0).into());

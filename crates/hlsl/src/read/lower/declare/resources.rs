@@ -146,8 +146,7 @@ impl Lowering<'_> {
                 .map(|index| (format!("{prefix}[{index}]"), Part { ty: array.element, ..part }))
                 .collect(),
             (Ty::Struct(id), _) => {
-                let fields =
-                    self.types.records[id].fields.iter().filter(|field| field.bits.is_none_or(|bits| bits.0 == 0));
+                let fields = self.types.records[id].fields.iter().filter(|field| field.starts_member());
                 let modifiers = |own: Modifiers| own | part.modifiers;
                 fields
                     .map(|it| {

@@ -44,7 +44,9 @@ impl Lowering<'_> {
             }
             first => {
                 let pointer = self.private(name, ir, flags);
-                first.into_iter().for_each(|value| self.start(pointer, code, value, is_local));
+                if let Some(value) = first {
+                    self.start(pointer, code, value, is_local);
+                }
                 Entity::Variable { ty, pointer, is_const }
             }
         }
@@ -58,7 +60,9 @@ impl Lowering<'_> {
     pub(super) fn apart<T>(&mut self, is_local: bool, lower: impl FnOnce(&mut Self) -> T) -> (Region, T) {
         let outer = (!is_local).then(|| std::mem::take(&mut self.body));
         let lowered = self.region(lower);
-        outer.into_iter().for_each(|outer| self.body = outer);
+        if let Some(outer) = outer {
+            self.body = outer;
+        }
         lowered
     }
 
@@ -74,7 +78,9 @@ impl Lowering<'_> {
                 self.private(Name { symbol, span }, Type::BOOL, Flags::empty()),
                 [true, false].map(|it| self.b.bool(it)),
             );
-            flag.as_global().into_iter().for_each(|flag| self.b.module.globals[flag].initializer = Some(yes));
+            if let Some(flag) = flag.as_global() {
+                self.b.module.globals[flag].initializer = Some(yes);
+            }
             let is_unset = self.b.load(flag);
             self.when(is_unset, |this| {
                 this.splice(code);
@@ -89,7 +95,7 @@ impl Lowering<'_> {
 
     /// `const int S::n = 3;`.
     pub(super) fn define_static_member(&mut self, home: ScopeId, mut declared: Declared) {
-        let (name, current) = (declared.name, self.names.context.scope);
+        let name = declared.name;
         let Some(&binding @ Binding { entity: Entity::Variable { ty, pointer, is_const }, .. }) =
             self.names.table.get(&(home, name.symbol))
         else {
@@ -102,7 +108,7 @@ impl Lowering<'_> {
             return;
         };
         self.refer(name.span, binding.definition);
-        let scope = if self.names.outward(current).any(|outer| outer == home) { current } else { home };
+        let scope = self.names.scope_of_definition(home);
         let (code, first) = self.apart(false, |this| this.within(scope, |this| this.first_value(&mut declared)));
         if declared.qualified.ty != ty && declared.qualified.ty != Ty::Error {
             self.fail(name.span, format!("`{}` was declared as `{}`", self.text(name.symbol), self.type_name(ty)));

@@ -45,7 +45,9 @@ impl Lowering<'_> {
             let mut declared = Declared { name, qualified, modifiers, attributes, annotations, initializer };
             self.b.span = name.span;
             if path.is_qualified() {
-                self.qualifier(path).flatten().into_iter().for_each(|home| self.define_static_member(home, declared));
+                if let Some(home) = self.qualifier(path).flatten() {
+                    self.define_static_member(home, declared);
+                }
                 continue;
             }
             let is_local = self.names.context.is_in_block;
@@ -66,7 +68,7 @@ impl Lowering<'_> {
     /// Evaluates the initializer, which may settle the type's length.
     pub(super) fn first_value(&mut self, declared: &mut Declared) -> Option<Value> {
         let Some(id) = declared.initializer else {
-            if self.types.array(declared.qualified.ty).is_some_and(|array| array.length.is_none()) {
+            if self.types.is_unsized(declared.qualified.ty) {
                 declared.qualified.ty = self.fail(declared.name.span, "this array needs a size or an initializer").ty;
             }
             return None;
@@ -74,7 +76,7 @@ impl Lowering<'_> {
         self.resources.is_coherent = declared.modifiers.contains(Modifiers::GLOBALLYCOHERENT);
         let operand = self.initializer(id, declared.qualified.ty);
         self.resources.is_coherent = false;
-        let is_open = self.types.array(declared.qualified.ty).is_some_and(|array| array.length.is_none());
+        let is_open = self.types.is_unsized(declared.qualified.ty);
         if is_open || operand.ty == Ty::Error && declared.qualified.is_const {
             declared.qualified.ty = operand.ty;
         }
@@ -129,7 +131,9 @@ impl Lowering<'_> {
         match &mut self.body.flow.hoisted {
             Some(hoisted) => {
                 hoisted.push(id);
-                first.into_iter().for_each(|value| _ = self.b.store(id.into(), value));
+                if let Some(value) = first {
+                    self.b.store(id.into(), value);
+                }
             }
             None => self.b.append(id),
         }

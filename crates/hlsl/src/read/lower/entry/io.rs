@@ -166,9 +166,10 @@ impl Lowering<'_> {
     fn io_leaf(&mut self, interface: &mut Interface, port: Port, item: Item, next: &mut Next) -> Option<NodeKind> {
         let (stage, is_input, name) = (interface.point.stage, port.space == Space::Input, item.name);
         let Some(num) = self.types.arithmetic(self.types.innermost(item.ty)) else {
-            return (item.ty != Ty::Error).then(|| {
-                self.refuse(name.span, format!("`{}` cannot pass between stages", self.type_name(item.ty)))
-            })?;
+            if item.ty != Ty::Error {
+                self.fail(name.span, format!("`{}` cannot pass between stages", self.type_name(item.ty)));
+            }
+            return None;
         };
         let (rows, named) =
             (self.rows(item.ty), self.attribute_choice(item.attributes, "vk::builtin", &semantics::NAMED_BUILTINS));

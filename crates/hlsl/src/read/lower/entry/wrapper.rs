@@ -31,11 +31,8 @@ impl Lowering<'_> {
         let (body, mut point) = (self.b.close(open), interface.point);
         point.function = self.b.module.functions.push(Function { body, ..Function::new(Some(name), span, Type::VOID) });
         // The two stages of tessellation list what passes between them in different orders, so it is numbered by name.
-        if let Some(space) = [(Stage::TessControl, Space::Output), (Stage::TessEvaluation, Space::Input)]
-            .iter()
-            .find(|it| it.0 == stage)
-            .map(|it| it.1)
-        {
+        if matches!(stage, Stage::TessControl | Stage::TessEvaluation) {
+            let space = if stage == Stage::TessControl { Space::Output } else { Space::Input };
             let module = &*self.b.module;
             point.variables.sort_by_key(|&id| {
                 module.globals[id].io.semantic.filter(|_| module.globals[id].space == space).map(|it| &module.names[it])
@@ -114,7 +111,9 @@ impl Lowering<'_> {
         let (function, ty) =
             (self.function_of(callee.signature), self.ir(self.functions.signatures[callee.signature].result));
         let result = self.b.push(Op::Call, ty, &arguments, function.index() as u32);
-        callee.result.into_iter().for_each(|node| self.write_io(node, vertex, result.into()));
+        if let Some(node) = callee.result {
+            self.write_io(node, vertex, result.into());
+        }
         for (node, variable) in outputs {
             let value = self.b.load(variable);
             self.write_io(node, vertex, value);
@@ -164,7 +163,9 @@ impl Lowering<'_> {
             let (params, open) = (self.b.module.functions[id].params.clone(), self.b.open());
             for &(number, node) in &streams {
                 let emit = |this: &mut Self| {
-                    params.get(1).into_iter().for_each(|vertex| this.write_io(node, None, vertex.inst.into()));
+                    if let Some(vertex) = params.get(1) {
+                        this.write_io(node, None, vertex.inst.into());
+                    }
                     this.b.push(if is_append { Op::EmitVertex } else { Op::EndPrimitive }, Type::VOID, &[], number);
                 };
                 if streams.len() == 1 {

@@ -88,11 +88,11 @@ impl Lowering<'_> {
 
     pub(super) fn can_flatten(&self, from: Ty, to: Ty) -> bool {
         let is_plain = |ty: Ty| {
-            let is_sized = self.types.array(ty).is_none_or(|array| array.length.is_some());
+            let is_sized = !self.types.is_unsized(ty);
             is_sized && matches!(ty, Ty::Num(_) | Ty::Enum(_) | Ty::Array(_) | Ty::Struct(_))
         };
         let (have, want) = (self.types.facts(from), self.types.facts(to));
-        let is_splat = self.types.arithmetic(from).is_some_and(|num| num.lanes() == 1);
+        let is_splat = self.types.is_one_number(from);
         let is_numeric = from.num().is_some() && to.num().is_some();
         is_plain(from)
             && is_plain(to)
@@ -105,7 +105,7 @@ impl Lowering<'_> {
             return self.invalid();
         }
         let (operand, ir) = (self.loaded(operand), self.ir(ty));
-        let is_splat = self.types.arithmetic(operand.ty).is_some_and(|num| num.lanes() == 1);
+        let is_splat = self.types.is_one_number(operand.ty);
         let value = self.read(operand);
         if is_splat && self.b.module.as_const(value).is_some_and(|constant| self.b.module.constants.is_zero(constant)) {
             return Operand::value(ty, self.b.module.constants.zero(ir).into());

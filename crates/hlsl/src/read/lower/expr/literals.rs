@@ -93,12 +93,12 @@ impl Lowering<'_> {
             quoted.iter().map(|&quoted| self.text(quoted)).filter_map(|it| it.strip_prefix('"')?.strip_suffix('"'));
         let (mut text, mut rest) = (String::new(), inner.flat_map(str::chars));
         while let Some(next) = rest.next() {
-            text.push(match if next == '\\' { rest.next().map(Err) } else { Some(Ok(next)) } {
-                Some(Err('n')) => '\n',
-                Some(Err('t')) => '\t',
-                Some(Err('r')) => '\r',
-                Some(Ok(plain) | Err(plain)) => plain,
-                None => next,
+            let escaped = if next == '\\' { rest.next() } else { None };
+            text.push(match escaped {
+                Some('n') => '\n',
+                Some('t') => '\t',
+                Some('r') => '\r',
+                other => other.unwrap_or(next),
             });
         }
         let symbol = self.intern(&text);

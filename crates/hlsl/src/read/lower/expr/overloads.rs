@@ -29,9 +29,7 @@ impl Lowering<'_> {
             .or_else(|| names.outward(names.context.scope).find(|&scope| names.all_in(scope, symbol).next().is_some()));
         let is_member = nearest.is_some_and(|scope| names.scopes[scope].record.is_some());
         let home = |argument: &Arg| match argument.operand.ty {
-            Ty::Struct(id) => names
-                .outward(self.types.records[id].scope)
-                .find(|&it| names.scopes[it].record.is_none() && !names.scopes[it].is_instance),
+            Ty::Struct(id) => names.namespace_of(self.types.records[id].scope),
             _ => None,
         };
         let homes = arguments.iter().filter(|_| qualifier.is_none() && !is_member).filter_map(home);

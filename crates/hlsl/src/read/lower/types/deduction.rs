@@ -224,9 +224,9 @@ impl Lowering<'_> {
                 self.match_type(&mut deduced, parameter.ty, parameter.sizes, ty.concrete(), false);
             }
         }
-        result
-            .into_iter()
-            .for_each(|ty| self.match_type(&mut deduced, unit.functions[syntax].result, List::EMPTY, ty, false));
+        if let Some(ty) = result {
+            self.match_type(&mut deduced, unit.functions[syntax].result, List::EMPTY, ty, false);
+        }
         let (scope, arguments) = self.quietly(|this| this.bind_arguments(pattern, defaults, &deduced.given, span))?;
         let key = (id, arguments.iter().map(|given| given.key()).collect());
         if let Some(&known) = self.templates.signatures.get(&key) {

@@ -240,6 +240,16 @@ impl Table {
         Ty::Object(*self.known_objects.entry(object).or_insert_with(|| self.objects.push(object)))
     }
 
+    /// Whether it is an array whose length is left open.
+    pub(super) fn is_unsized(&self, ty: Ty) -> bool {
+        self.array(ty).is_some_and(|array| array.length.is_none())
+    }
+
+    /// Whether it is a scalar, or a vector or matrix of one component.
+    pub(super) fn is_one_number(&self, ty: Ty) -> bool {
+        self.arithmetic(ty).is_some_and(|num| num.lanes() == 1)
+    }
+
     /// The type under all array dimensions.
     pub(super) fn innermost(&self, mut ty: Ty) -> Ty {
         while let Some(array) = self.array(ty) {

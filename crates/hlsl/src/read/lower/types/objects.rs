@@ -181,11 +181,7 @@ impl Lowering<'_> {
     /// The type, if it is only data.
     pub(crate) fn data_type(&mut self, ty: Ty, holder: Name) -> Option<Ty> {
         let (ty, facts) = (self.complete(ty, holder.span), self.types.facts(ty));
-        if facts.has_resources
-            || facts.has_queries
-            || ty == Ty::String
-            || self.types.array(ty).is_some_and(|it| it.length.is_none())
-        {
+        if facts.has_resources || facts.has_queries || ty == Ty::String || self.types.is_unsized(ty) {
             return self
                 .refuse(holder.span, format!("`{}` cannot hold `{}`", self.text(holder.symbol), self.type_name(ty)));
         }

@@ -45,6 +45,11 @@ impl Field {
         let (modifiers, attributes, annotations) = (Modifiers::empty(), List::EMPTY, List::EMPTY);
         Self { name, ty, slot: 0, bits: None, major: None, modifiers, attributes, annotations }
     }
+
+    /// Whether it is the first, or the only, field in its member of the IR's struct.
+    pub(crate) fn starts_member(&self) -> bool {
+        self.bits.is_none_or(|(offset, _)| offset == 0)
+    }
 }
 
 impl Lowering<'_> {
@@ -104,8 +109,9 @@ impl Lowering<'_> {
             Some(Entity::Type(Qualified { ty: Ty::Struct(id), .. }))
                 if self.types.records[id].ir.is_none() && self.types.records[id].fields.is_empty() =>
             {
-                name.into_iter()
-                    .for_each(|name| self.define_again(name.span, earlier.and_then(|it| it.definition), true));
+                if let Some(name) = name {
+                    self.define_again(name.span, earlier.and_then(|it| it.definition), true);
+                }
                 id
             }
             _ => self.declare_record(name),
@@ -186,7 +192,7 @@ impl Lowering<'_> {
         let name = self.unit.last(declarator.path).name;
         let ty = self.with_sizes(qualified.ty, declarator.sizes, name.span);
         let mut ty = self.complete(ty, name.span);
-        if self.types.array(ty).is_some_and(|array| array.length.is_none()) {
+        if self.types.is_unsized(ty) {
             ty = self.fail(name.span, "an array in a struct needs a size").ty;
         }
         if let Some(initializer) = declarator.initializer {

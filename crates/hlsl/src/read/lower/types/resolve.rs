@@ -114,7 +114,7 @@ impl Lowering<'_> {
     pub(crate) fn with_sizes(&mut self, mut ty: Ty, sizes: List<Option<ExprId>>, span: Span) -> Ty {
         let unit = self.unit;
         for &size in unit.sizes[sizes].iter().rev() {
-            if self.types.array(ty).is_some_and(|inner| inner.length.is_none()) {
+            if self.types.is_unsized(ty) {
                 return self.fail(span, "only the first size of an array may be left out").ty;
             }
             let length = match size.map(|size| (self.constant_integer(size, "an array's size"), size)) {

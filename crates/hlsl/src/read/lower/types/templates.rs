@@ -267,7 +267,9 @@ impl Lowering<'_> {
             (None, _) => return self.refuse(span, "this template needs a type where it has a value"),
             (Some(_), _) => return self.refuse(span, "this template needs a value where it has a type"),
         };
-        parameter.name.into_iter().for_each(|name| self.bind(name, entity, None));
+        if let Some(name) = parameter.name {
+            self.bind(name, entity, None);
+        }
         Some(argument)
     }
 
