@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use shadewright_base::{Diagnostic, Diagnostics, limits};
+use shadewright_base::{CompactSort, Diagnostic, Diagnostics, limits};
 use shadewright_ir::{EntryPoint, FeedbackStride, GlobalId, Modes, Module, Space, Stage, StructId, Type};
 
 use crate::declaration::{Declaration, as_numeric, block_members, flatten, range_text, type_per_vertex};
@@ -41,7 +41,7 @@ impl Feedback {
         if captures.is_empty() && entry.feedback_strides.is_empty() {
             return Self::default();
         }
-        captures.sort_unstable_by_key(|capture| (capture.bytes.start, capture.declaration));
+        captures.compact_sort_by_key(|capture| (capture.bytes.start, capture.declaration));
         let stated = stated_strides(entry, diagnostics);
         let stride = |buffer| Buffer { module, captures: &captures, stated: &stated, buffer }.check(diagnostics);
         let feedback = Self { strides: (0..limits::FEEDBACK_BUFFERS).map(stride).collect(), captures };
@@ -57,7 +57,7 @@ impl Feedback {
         };
         let mut arrays: Vec<_> =
             self.captures.iter().filter(is_uneven).map(|capture| capture.declaration.global()).collect();
-        arrays.sort_unstable();
+        arrays.compact_sort();
         arrays.dedup();
         for array in arrays {
             let rest = "is an array of blocks whose transform feedback buffers differ in stride";
@@ -161,7 +161,7 @@ impl Buffer<'_> {
     #[cold]
     fn overlap(&self, mut captures: [&Capture; 2]) -> Diagnostic {
         let (module, offset) = (self.module, captures[1].bytes.start);
-        captures.sort_unstable_by_key(|capture| capture.declaration);
+        captures.compact_sort_by_key(|capture| capture.declaration);
         let [first, second] = captures;
         let other = first.declaration.name(module);
         let rest = format!("overlaps {other} at offset {offset} of transform feedback buffer {}", self.buffer);

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use shadewright_base::CompactSort;
 use smallvec::{SmallVec, smallvec};
 
 /// One past the greatest number.
@@ -31,6 +32,12 @@ impl FreeNumbers {
             free.set_size(leaves + index, gap.end - gap.start);
         }
         free
+    }
+
+    /// As [`around`](Self::around), for ranges in any order.
+    pub(crate) fn around_unordered(mut taken: Vec<Range<u64>>) -> Self {
+        taken.compact_sort_by_key(|range| range.start);
+        Self::around(taken.into_iter())
     }
 
     /// Takes the lowest run of `count` numbers, and gives its start.

@@ -1,7 +1,7 @@
 //! Where the members of a buffer lie.
 
 use rustc_hash::FxHashMap;
-use shadewright_base::{Diagnostic, Diagnostics, Span};
+use shadewright_base::{CompactSort, Diagnostic, Diagnostics, Span};
 use shadewright_ir::{
     Layout, LayoutId, LayoutShape, Length, Major, Member, MemberLayout, Module, Scalar, StructId, Type, TypeKind,
 };
@@ -222,7 +222,7 @@ impl Planner<'_> {
         };
         let mut ranges: Vec<_> =
             placed.iter().enumerate().filter_map(bytes).filter(|range| range.0 < range.2).collect();
-        ranges.sort_unstable();
+        ranges.compact_sort();
         let errors = self.diagnostics.error_count();
         ranges.into_iter().reduce(|furthest, range| {
             if range.0 < furthest.2 {

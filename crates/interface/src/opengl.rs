@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use shadewright_base::{Diagnostic, Diagnostics};
+use shadewright_base::{CompactSort, Diagnostic, Diagnostics};
 use shadewright_ir::{Global, GlobalId, Module, Space, Type, TypeKind};
 
 use crate::free::FreeNumbers;
@@ -77,7 +77,7 @@ pub fn flatten_sets(module: &mut Module, diagnostics: &mut Diagnostics) {
     for kind in KINDS {
         let place = |id: GlobalId| Some((module.globals[id].set.unwrap_or(0), module.globals[id].binding?, id));
         let mut resources: Vec<(u32, u32, GlobalId)> = of_kind(module, kind).into_iter().filter_map(place).collect();
-        resources.sort_unstable();
+        resources.compact_sort();
         // The end of each range that is taken, by its start.
         let (mut taken, mut displaced) = (BTreeMap::<u64, u64>::new(), Vec::new());
         for aliases in resources.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
@@ -147,9 +147,8 @@ fn number(
 ) {
     let counts: Vec<u64> = globals.iter().map(|&id| counter.count(module, module.globals[id].ty)).collect();
     let range = |(&id, count)| field(&mut module.globals[id]).map(|start| u64::from(start)..u64::from(start) + count);
-    let mut taken: Vec<Range<u64>> = globals.iter().zip(counts.iter().copied()).filter_map(range).collect();
-    taken.sort_unstable_by_key(|range| range.start);
-    let mut free = FreeNumbers::around(taken.into_iter());
+    let taken: Vec<Range<u64>> = globals.iter().zip(counts.iter().copied()).filter_map(range).collect();
+    let mut free = FreeNumbers::around_unordered(taken);
     for (&id, count) in globals.iter().zip(counts) {
         let number = field(&mut module.globals[id]);
         *number = number.or_else(|| free.take(count));

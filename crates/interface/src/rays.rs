@@ -1,6 +1,6 @@
 //! The locations of outgoing ray payloads and callable data. Each kind counts by itself, one location to a variable.
 
-use shadewright_base::Diagnostics;
+use shadewright_base::{CompactSort, Diagnostics};
 use shadewright_ir::{GlobalId, Module, Space};
 use smallvec::SmallVec;
 
@@ -13,7 +13,7 @@ const SPACES: [Space; 2] = [Space::RayPayload, Space::CallableData];
 fn variables(module: &Module, space: Space) -> SmallVec<[(Option<u32>, GlobalId); 4]> {
     let globals = module.globals.entries().filter(|(_, global)| global.space == space);
     let mut variables: SmallVec<_> = globals.map(|(id, global)| (global.io.location, id)).collect();
-    variables.sort_unstable();
+    variables.compact_sort();
     variables
 }
 

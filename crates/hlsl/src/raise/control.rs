@@ -1,5 +1,6 @@
 //! Control flow that HLSL, or FXC alone, does not take as it stands.
 
+use rustc_hash::FxHashMap;
 use shadewright_ir::{Builder, Case, Construct, Event, InstId, Module, Op, Space, Type, Value, Walker};
 use shadewright_passes::TooLarge;
 use shadewright_passes::tools::{Outcome, Path, operands_of, part_of, part_type, rewrite};
@@ -10,7 +11,7 @@ pub(super) fn return_after_discard(module: &mut Module) -> Result<(), TooLarge> 
     if !module.may_use(Op::Discard) && !module.may_use(Op::Terminate) {
         return Ok(());
     }
-    let mut found: Vec<(InstId, Type)> = Vec::new();
+    let mut found = FxHashMap::<InstId, Type>::default();
     for function in module.functions.iter() {
         let (mut walker, mut breakables, mut headers) = (Walker::new(function.body), 0, 0);
         while let Some(event) = walker.next(module) {
@@ -30,11 +31,10 @@ pub(super) fn return_after_discard(module: &mut Module) -> Result<(), TooLarge> 
     if found.is_empty() {
         return Ok(());
     }
-    found.sort_unstable();
+
     rewrite(module, |builder, id| {
-        let Ok(at) = found.binary_search_by_key(&id, |&(id, _)| id) else { return Outcome::Keep };
-        let result =
-            Some(found[at].1).filter(|&ty| ty != Type::VOID).map(|ty| builder.module.constants.zero(ty).into());
+        let Some(&ty) = found.get(&id) else { return Outcome::Keep };
+        let result = Some(ty).filter(|&ty| ty != Type::VOID).map(|ty| builder.module.constants.zero(ty).into());
         builder.push(Op::Demote, Type::VOID, &[], 0);
         builder.push(Op::Return, Type::VOID, result.as_slice(), 0);
         Outcome::Handled

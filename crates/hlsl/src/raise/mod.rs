@@ -7,6 +7,7 @@ mod bytes;
 mod control;
 mod waves;
 
+use rustc_hash::FxHashSet;
 use shadewright_base::Diagnostics;
 use shadewright_ir::{Flags, ImageOperands, Memory, Modes, Module, Op, Scalar, Scan, Space, Stage};
 use shadewright_passes::{self as passes, Operation, Reach, Stop};
@@ -91,9 +92,8 @@ fn bind_push_constants(module: &mut Module) {
         if module.globals[id].space == Space::PushConstant && module.globals[id].binding.is_none() {
             let set = *module.globals[id].set.get_or_insert(0);
             let neighbours = module.globals.iter().filter(|global| global.set == Some(set));
-            let mut taken: Vec<u32> = neighbours.filter_map(|global| global.binding).collect();
-            taken.sort_unstable();
-            module.globals[id].binding = (0..).find(|binding| taken.binary_search(binding).is_err());
+            let taken: FxHashSet<u32> = neighbours.filter_map(|global| global.binding).collect();
+            module.globals[id].binding = (0..).find(|binding| !taken.contains(binding));
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Functions and their parameters.
 
+use shadewright_base::CompactSort;
 use shadewright_ir::{Construct, EntryPoint, Flags, FunctionId, Module, Op, Param, Passing, Region, Type};
 use shadewright_print::c::Statements;
 use shadewright_print::{Printer, Statement};
@@ -10,7 +11,7 @@ impl<'a> Writer<'a> {
     pub(super) fn functions(&mut self) {
         let entry_of = |id| self.module.entry_points.iter().find(|entry| entry.function == id);
         let mut functions: Vec<_> = self.plan.functions.iter().map(|(id, body)| (*id, entry_of(*id), body)).collect();
-        functions.sort_by_key(|(_, entry, _)| entry.is_some());
+        functions.compact_sort_by_key(|(_, entry, _)| entry.is_some());
         for (id, entry, body) in functions {
             self.blank_line();
             let (start, errors) = (self.page.out.len(), self.diagnostics.error_count());

@@ -1,6 +1,6 @@
 //! The declarations of globals: resources with their registers, and static and shared variables.
 
-use shadewright_base::Diagnostic;
+use shadewright_base::{CompactSort, Diagnostic};
 use shadewright_ir::{Flags, Global, GlobalId, LayoutShape, Member, Memory, Op, Space, StructId, Type, TypeKind};
 use shadewright_print::{Name, Printer, put};
 
@@ -28,7 +28,7 @@ impl Writer<'_> {
             Space::Private | Space::Input | Space::Output => 2,
             _ => 0,
         };
-        wanted.sort_by_key(|(_, global)| group(global));
+        wanted.compact_sort_by_key(|(_, global)| group(global));
         let (mut ranges, mut last_group) = (Vec::new(), None);
         for &(id, global) in &wanted {
             self.at(global.span);
@@ -213,7 +213,7 @@ impl Writer<'_> {
         if self.module.entry_points.len() > 1 {
             return;
         }
-        ranges.sort_by_key(|range| (range.class, range.space, range.first));
+        ranges.compact_sort_by_key(|range| (range.class, range.space, range.first));
         for (earlier, later) in ranges.iter().zip(ranges.iter().skip(1)) {
             if (earlier.class, earlier.space) == (later.class, later.space)
                 && later.first - earlier.first < earlier.count

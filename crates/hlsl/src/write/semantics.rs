@@ -1,5 +1,6 @@
 //! The members of the structs that pass between stages: their order, interpolation and semantics.
 
+use shadewright_base::CompactSort;
 use shadewright_ir::{Builtin, EntryPoint, Flags, Io, IoFlags, Member, Modes, Scalar};
 use shadewright_ir::{Language, Space, Stage};
 use shadewright_print::{Printer, put};
@@ -54,7 +55,7 @@ impl Writer<'_> {
             Some(_) => 3,
         };
         if entry.is_linked || !matches!(self.module.language, Language::Hlsl(_)) {
-            members.sort_by_key(|&(member, _)| rank(member));
+            members.compact_sort_by_key(|&(member, _)| rank(member));
             if (entry.stage, space) == (Stage::Fragment, Space::Input) && rank(members[0].0) != 0 {
                 let mut name = String::from("frag_coord");
                 while names.contains(&name) {

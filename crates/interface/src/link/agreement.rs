@@ -1,6 +1,6 @@
 //! Checks that the stages which share a resource declare it alike.
 
-use shadewright_base::{Diagnostic, Span};
+use shadewright_base::{CompactSort, Diagnostic, Span};
 use shadewright_ir::{Global, Image, Module, Type};
 
 use super::Findings;
@@ -12,7 +12,7 @@ use crate::type_name;
 /// Compares each stage's declaration with those of the stages before it. A stage's own aliases are its business.
 pub(super) fn check(modules: &[Module], group: &[(Item, bool)], findings: &mut Findings) {
     let mut stages = group.to_vec();
-    stages.sort_by_key(|&(item, is_used)| (item.stage, !is_used));
+    stages.compact_sort_by_key(|&(item, is_used)| (item.stage, !is_used));
     let aliased = |pair: &[(Item, bool)]| pair.iter().filter(|(_, is_used)| *is_used).count() > 1;
     let stages: Vec<_> =
         stages.chunk_by(|a, b| a.0.stage == b.0.stage).filter(|own| !aliased(own)).map(|own| own[0]).collect();

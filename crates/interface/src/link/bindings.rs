@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use shadewright_base::Diagnostic;
+use shadewright_base::{CompactSort, Diagnostic};
 use shadewright_ir::{Global, GlobalId, Language, Module, Space};
 
 use super::names::{is_declared_alike, separate_uniforms};
@@ -70,7 +70,7 @@ pub(super) fn bind_declared(modules: &mut [Module], mut groups: Vec<Vec<Item>>, 
     // OpenGL's GLSL states no number that the source did not.
     let is_numbered = |item: &Item| host != Host::OpenGl || item.global(modules).binding.is_some();
     groups.retain(|group| is_bound(group[0].kind(modules)) && is_numbered(&group[0]));
-    groups.sort_by_key(|group| {
+    groups.compact_sort_by_key(|group| {
         let first = group.iter().map(|item| (item.stage, item.id)).min();
         (group[0].global(modules).binding.map(|_| group[0].kind(modules)).map_or((1, None), |kind| (0, kind)), first)
     });
@@ -111,7 +111,7 @@ impl Resources {
     pub fn reconcile(&self, modules: &mut [Module], host: Host) -> FxHashMap<(usize, GlobalId), usize> {
         let (mut items, mut known, mut groups) = (items(modules), FxHashMap::default(), Vec::<Vec<Item>>::new());
         // What the source declared keeps its number before what was made up, and what is used before what is not.
-        items.sort_by_key(|&(item, is_used)| {
+        items.compact_sort_by_key(|&(item, is_used)| {
             let (ancestry, kind) = (item.global(modules).ancestry, item.kind(modules));
             (
                 ancestry.global.is_none() || ancestry.part.is_some() || !is_bound(kind),

@@ -1,6 +1,7 @@
 //! Compares the types and layouts of two modules.
 
 use rustc_hash::FxHashMap;
+use shadewright_base::CompactSort;
 use shadewright_ir::{LayoutId, LayoutShape, Member, Module, Type, TypeKind};
 
 /// A type of one of the modules, with its layout if it is in a buffer.
@@ -165,6 +166,6 @@ fn unwrapped_fields(module: &Module, of: Side) -> Vec<Field<'_>> {
     {
         fields = self::fields(module, side);
     }
-    fields.sort_by_key(|field| field.offset);
+    fields.compact_sort_by_key(|field| field.offset);
     fields
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use shadewright_base::CompactSort;
 use shadewright_ir::{Ancestry, GlobalId, IoFlags, Module, Space, Stage};
 
 use super::{Joint, names};
@@ -111,7 +112,7 @@ fn order_for_direct3d(before: &mut Module, after: &mut Module, pairs: &[(GlobalI
 fn share_locations(before: &mut Module, after: &mut Module, pairs: &[(GlobalId, GlobalId)]) {
     let (outputs, inputs) = (extents(before, Space::Output), extents(after, Space::Input));
     let mut taken: Vec<Range<u64>> = outputs.values().flat_map(|extent| extent.stated.clone()).collect();
-    taken.sort_unstable_by_key(|range| range.start);
+    taken.compact_sort_by_key(|range| range.start);
     let mut furthest: Vec<u64> = taken.iter().map(|range| range.end).collect();
     (1..furthest.len()).for_each(|index| furthest[index] = furthest[index].max(furthest[index - 1]));
     let is_free = |range: &Range<u64>| {
@@ -122,8 +123,7 @@ fn share_locations(before: &mut Module, after: &mut Module, pairs: &[(GlobalId, 
     };
     let adopted: FxHashSet<GlobalId> = pairs.iter().filter(is_adopted).map(|&(_, input)| input).collect();
     taken.extend(adopted.iter().flat_map(|input| inputs[input].stated.clone()));
-    taken.sort_unstable_by_key(|range| range.start);
-    let mut free = FreeNumbers::around(taken.into_iter());
+    let mut free = FreeNumbers::around_unordered(taken);
     for &(output, input) in pairs {
         let (given, taken) = (&mut before.globals[output].io, &mut after.globals[input].io);
         let place = match &outputs[&output] {

@@ -1,6 +1,7 @@
 //! Finds which declarations in a pipeline's stages are one resource.
 
 use rustc_hash::FxHashMap;
+use shadewright_base::CompactSort;
 use shadewright_ir::{Global, GlobalId, Language, Length, Memory, Module, Space};
 
 use super::Findings;
@@ -74,7 +75,7 @@ impl Resources {
     pub fn share(modules: &mut [Module], host: Host, findings: &mut Findings) -> Self {
         let mut items = items(modules);
         // Those that come first decide: what states a binding, is not in HLSL, is used, and is no sampler.
-        items.sort_by_key(|&(item, is_used)| {
+        items.compact_sort_by_key(|&(item, is_used)| {
             let (is_bound, kind) = (item.global(modules).binding.is_some(), item.kind(modules));
             (!is_bound, is_hlsl(&modules[item.stage]), !is_used, kind == Some(Descriptor::Sampler))
         });

@@ -1,6 +1,6 @@
 //! Which stages can make a pipeline together.
 
-use shadewright_base::Diagnostic;
+use shadewright_base::{CompactSort, Diagnostic};
 use shadewright_ir::{Module, Space, Stage};
 
 use super::Findings;
@@ -10,7 +10,7 @@ use super::compare::{Comparer, Side};
 /// Returns the position that each had before.
 pub fn check_stages(modules: &mut Vec<Module>, findings: &mut Findings) -> Vec<usize> {
     let mut numbered: Vec<(usize, Module)> = std::mem::take(modules).into_iter().enumerate().collect();
-    numbered.sort_by_key(|(_, module)| (stage_of(module) == Stage::Fragment, stage_of(module)));
+    numbered.compact_sort_by_key(|(_, module)| (stage_of(module) == Stage::Fragment, stage_of(module)));
     let order;
     (order, *modules) = numbered.into_iter().unzip();
     for (index, pair) in modules.windows(2).enumerate() {

@@ -1,6 +1,6 @@
 //! Finds declarations that take the same component, or that share a location and may not.
 
-use shadewright_base::{Diagnostic, Diagnostics};
+use shadewright_base::{CompactSort, Diagnostic, Diagnostics};
 use shadewright_ir::{IoFlags, Module, Scalar};
 
 use super::Bank;
@@ -73,7 +73,7 @@ fn conflict(earlier: &Claim, later: &Claim) -> Option<(u64, Conflict)> {
 
 #[cold]
 fn describe(module: &Module, mut claims: [&Claim; 2], location: u64, conflict: Conflict) -> Diagnostic {
-    claims.sort_unstable_by_key(|claim| claim.declaration);
+    claims.compact_sort_by_key(|claim| claim.declaration);
     let [first, second] = claims;
     let other = first.declaration.name(module);
     let rest = match conflict {

@@ -1,5 +1,6 @@
 //! What lowering offers an editor when it meets the name that marks the cursor.
 
+use shadewright_base::CompactSort;
 use shadewright_base::index::{CURSOR, WordKind};
 use shadewright_front::syntax::Name;
 use shadewright_ir::Dim;
@@ -32,7 +33,7 @@ impl Lowering<'_> {
         scopes.extend(scopes.clone().into_iter().flat_map(|scope| &names.scopes[scope].others));
         scopes.retain(|&scope| scope != Names::root() || qualifier.is_some());
         let mut bindings: Vec<_> = names.table.iter().filter(|((scope, _), _)| scopes.contains(scope)).collect();
-        bindings.sort_by_key(|&(&(_, symbol), binding)| (binding.span, symbol));
+        bindings.compact_sort_by_key(|&(&(_, symbol), binding)| (binding.span, symbol));
         for (&(scope, symbol), &Binding { entity, definition, .. }) in bindings {
             let (name, detail) = (self.text(symbol), definition.map(|id| index.definitions[id].detail.clone()));
             match entity {

@@ -1,7 +1,7 @@
 //! Whether the code that an entry point reaches suits its stage. This is known only after legalization.
 
 use rustc_hash::FxHashSet;
-use shadewright_base::Diagnostic;
+use shadewright_base::{CompactSort, Diagnostic};
 use shadewright_ir::{EntryPoint, FunctionId, GlobalId, ImageOperands, InstId, Modes, Op, Space, Stage, Stages};
 
 use super::Lowering;
@@ -75,7 +75,7 @@ impl Lowering<'_> {
             );
         }
         let mut used: Vec<GlobalId> = globals.into_iter().collect();
-        used.sort_unstable();
+        used.compact_sort();
         if !self.settings.allows_overlaps {
             self.warn_of_overlaps(used.into_iter());
         }

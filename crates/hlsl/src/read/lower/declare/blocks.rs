@@ -1,6 +1,6 @@
 //! Uniforms: `cbuffer` and `tbuffer`, the loose ones that gather in `$Globals`, push constants and shader records.
 
-use shadewright_base::{List, Span, define_id, limits};
+use shadewright_base::{CompactSort, List, Span, define_id, limits};
 use shadewright_front::syntax::{Attribute, Name};
 use shadewright_ir::{Global, GlobalId, LayoutShape, Member, Memory, Space, Struct, Type};
 
@@ -110,7 +110,7 @@ impl Lowering<'_> {
         let members = &self.resources.blocks[id].members;
         if members.iter().any(|member| member.offset.is_some()) {
             let mut order: Vec<usize> = (0..members.len()).collect();
-            order.sort_by_key(|&index| members[index].offset.unwrap_or(u32::MAX));
+            order.compact_sort_by_key(|&index| members[index].offset.unwrap_or(u32::MAX));
             let sorted =
                 Struct { members: order.iter().map(|&index| members[index].clone()).collect(), ..Struct::default() };
             let sorted = self.b.module.types.add_struct(sorted);

@@ -1,6 +1,6 @@
 //! The leaves of stage inputs and outputs that are built-in variables, which several leaves may share.
 
-use shadewright_base::Span;
+use shadewright_base::{CompactSort, Span};
 use shadewright_ir::{Builtin, Io, IoFlags, Scalar, Space, Stage, Type};
 
 use super::io::{Interface, Item, NodeKind, Port};
@@ -92,7 +92,7 @@ impl Lowering<'_> {
 
     /// Lays the distances end to end in order of their indices, and sizes their variables.
     pub(super) fn merge_distances(&mut self, interface: &mut Interface) {
-        interface.distances.sort_unstable();
+        interface.distances.compact_sort();
         for group in interface.distances.chunk_by(|one, other| one.0 == other.0) {
             let (global, mut total, mut is_per_vertex) = (group[0].0, 0, false);
             for &(_, _, id) in group {

@@ -1,6 +1,6 @@
 //! The code of an entry point's wrapper, and of a geometry shader's streams.
 
-use shadewright_base::{Id, List};
+use shadewright_base::{CompactSort, Id, List};
 use shadewright_front::syntax::Name;
 use shadewright_ir::{Builtin, Function, FunctionId, Io, Modes, Op, Passing, Space, Stage, Type, Value, scope};
 
@@ -34,7 +34,7 @@ impl Lowering<'_> {
         if matches!(stage, Stage::TessControl | Stage::TessEvaluation) {
             let space = if stage == Stage::TessControl { Space::Output } else { Space::Input };
             let module = &*self.b.module;
-            point.variables.sort_by_key(|&id| {
+            point.variables.compact_sort_by_key(|&id| {
                 module.globals[id].io.semantic.filter(|_| module.globals[id].space == space).map(|it| &module.names[it])
             });
         }

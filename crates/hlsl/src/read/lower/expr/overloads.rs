@@ -95,15 +95,12 @@ impl Lowering<'_> {
             }
         }
         let rank = |&(cost, is_template, id): &(u64, bool, SignatureId)| (cost, self.generality(id, is_template));
-        if candidates.len() > 1 {
-            candidates.sort_by_key(rank);
+        if let [(cost, _, signature)] = candidates[..] {
+            return Some(Choice { signature, cost, rival: None });
         }
-        let best = candidates.first()?;
-        Some(Choice {
-            signature: best.2,
-            cost: best.0,
-            rival: candidates.get(1).filter(|next| rank(next) == rank(best)).map(|next| next.2),
-        })
+        let best = candidates.iter().min_by_key(|it| rank(it))?;
+        let rival = candidates.iter().filter(|it| it.0 == best.0 && rank(it) == rank(best)).nth(1);
+        Some(Choice { signature: best.2, cost: best.0, rival: rival.map(|rival| rival.2) })
     }
 
     pub(crate) fn argument_types(&self, arguments: &[Arg]) -> String {

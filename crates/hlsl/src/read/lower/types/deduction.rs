@@ -4,7 +4,7 @@
 
 use std::cmp::Reverse;
 
-use shadewright_base::{List, Span, Symbol};
+use shadewright_base::{CompactSort, List, Span, Symbol};
 use shadewright_front::syntax::{ExprId, ExprKind};
 use smallvec::{SmallVec, smallvec};
 
@@ -116,7 +116,7 @@ impl Lowering<'_> {
             let detail: usize = self.unit.arguments[stated].iter().map(|&argument| self.detail(argument, scope)).sum();
             fitting.push(((Reverse(detail), pattern.parameters.len()), pattern, scope));
         }
-        fitting.sort_by_key(|fit| fit.0);
+        fitting.compact_sort_by_key(|fit| fit.0);
         if matches!(fitting[..], [first, second, ..] if first.0 == second.0) {
             self.fail(span, "more than one specialization fits these arguments");
         }
