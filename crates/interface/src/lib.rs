@@ -1,5 +1,6 @@
 //! What the host and the other stages see of a shader, worked out once for all languages: memory layout, locations,
-//! bindings, transform feedback, what each entry point uses, and how stages are linked. docs/interface.md states the rules for users.
+//! bindings, transform feedback, what each entry point uses, and how stages are linked. docs/interface.md
+//! states the rules for users.
 //!
 //! This crate is internal and promises no stable API. Use the `shadewright` crate.
 //!

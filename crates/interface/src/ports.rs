@@ -1,4 +1,5 @@
-//! A stage's inputs or outputs as reflection lists them and the linker pairs them: each variable, or each member of one that is a block.
+//! A stage's inputs or outputs as reflection lists them and the linker pairs them: each variable, or each member of one
+//! that is a block.
 
 use rustc_hash::FxHashMap;
 use shadewright_base::{Diagnostics, Span};
