@@ -112,8 +112,9 @@ fn an_old_loop_keeps_its_initializer_unless_later_code_uses_it() {
     }
     let body = "for (int i = 0; i < 2; i++) { for (int j = i, k = 7; j < 3; j++) k++; put(k); }
         for (int i = i + 1; i < 4; i++) put(i);
-        if (given[1]) { for (const int n = given[5]; false;); put(n); }";
-    computes_with(old(), "", body, &[10, 9, 3, 5]);
+        if (given[1]) { for (const int n = given[5]; false;); put(n); }
+        switch (given[0]) { case 0: for (int c = 1; c < given[4]; c++); case 1: put(c); }";
+    computes_with(old(), "", body, &[10, 9, 3, 5, 4]);
 }
 
 #[test]

@@ -2,10 +2,10 @@
 //! its loop, and moves before the loop only if later code turns out to use it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use shadewright_base::Span;
+use shadewright_base::{List, Span};
 use shadewright_front::flow::Lower;
 use shadewright_front::syntax::StmtId;
-use shadewright_ir::{Construct, Event, InstId, Module, Op, Region, Walker};
+use shadewright_ir::{Builder, Construct, Event, InstId, Module, Op, Region, Type, Walker};
 
 use super::Lowering;
 
@@ -27,7 +27,7 @@ impl Lowering<'_> {
 
 /// A function's body, with each initializer that is used after its loop moved before that loop.
 pub(super) fn hoist_lasting_inits(module: &mut Module, body: Region) -> Region {
-    let (mut loop_of, mut lasting, mut constructs) = (FxHashMap::default(), FxHashSet::default(), Vec::new());
+    let (mut loop_of, mut lasting, mut owners) = (FxHashMap::default(), FxHashSet::default(), Vec::new());
     let mut walker = Walker::new(body);
     while let Some(event) = walker.next(module) {
         match event {
@@ -37,7 +37,7 @@ pub(super) fn hoist_lasting_inits(module: &mut Module, body: Region) -> Region {
                 }
             }
             Event::End(owner) => {
-                constructs.push(module[owner].construct());
+                owners.push(owner);
                 if module[owner].op == Op::Loop {
                     let init = module.constructs[module[owner].construct()].regions[Construct::INIT];
                     loop_of.extend(module.regions[init].iter().map(|&id| (id, owner)));
@@ -49,23 +49,51 @@ pub(super) fn hoist_lasting_inits(module: &mut Module, body: Region) -> Region {
     if lasting.is_empty() {
         return body;
     }
-    for construct in constructs {
+    let mut of_cases = Vec::new();
+    for owner in owners {
+        let (construct, is_switch) = (module[owner].construct(), module[owner].op == Op::Switch);
         for number in 0..module.constructs[construct].regions.len() {
             let region = module.constructs[construct].regions[number];
-            module.constructs[construct].regions[number] = hoist(module, region, &lasting);
+            module.constructs[construct].regions[number] =
+                hoist(module, region, &lasting, is_switch.then_some(&mut of_cases));
         }
     }
-    hoist(module, body, &lasting)
+    let body = hoist(module, body, &lasting, None);
+    of_cases.extend(&module.regions[body]);
+    module.regions.add(&of_cases)
 }
 
-fn hoist(module: &mut Module, region: Region, loops: &FxHashSet<InstId>) -> Region {
+/// The later cases of a switch see a case's variables too, so those go to `of_cases`, which opens the function.
+fn hoist(
+    module: &mut Module,
+    region: Region,
+    loops: &FxHashSet<InstId>,
+    mut of_cases: Option<&mut Vec<InstId>>,
+) -> Region {
     let mut insts = Vec::new();
-    for &id in &module.regions[region] {
+    for id in Vec::from(&module.regions[region]) {
         if loops.contains(&id) {
-            let regions = &mut module.constructs[module.insts[id].construct()].regions;
-            insts.extend(&module.regions[std::mem::replace(&mut regions[Construct::INIT], Region::EMPTY)]);
+            let construct = module[id].construct();
+            let init = std::mem::replace(&mut module.constructs[construct].regions[Construct::INIT], Region::EMPTY);
+            for part in Vec::from(&module.regions[init]) {
+                match &mut of_cases {
+                    Some(variables) if module[part].op == Op::Var => {
+                        variables.push(part);
+                        insts.extend(first_value_as_store(module, part));
+                    }
+                    _ => insts.push(part),
+                }
+            }
         }
         insts.push(id);
     }
-    if insts.len() == region.len() { region } else { module.regions.add(&insts) }
+    module.regions.add(&insts)
+}
+
+fn first_value_as_store(module: &mut Module, variable: InstId) -> Option<InstId> {
+    let &first = module.operands_of(variable).first()?;
+    module.insts[variable].operands = List::EMPTY;
+    let mut builder = Builder::new(module);
+    builder.span = builder.module.origins[variable].span;
+    Some(builder.create(Op::Store, Type::VOID, &[variable.into(), first], 0))
 }
