@@ -1,13 +1,13 @@
 //! Changes the conventions of clip space, on request.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use shadewright_base::{Diagnostics, Id};
 use shadewright_ir::{
-    Builder, Builtin, Effect, Function, FunctionId, GlobalId, InstId, Module, Number, Op, Scalar, Space, Stage, Type,
-    Value,
+    Builder, Builtin, Effect, Function, GlobalId, InstId, Module, Number, Op, Scalar, Space, Stage, Type, Value,
 };
 
 use crate::apis::Stop;
+use crate::functions::reached_code;
 use crate::places::{Path, access, dimensions, locate, set_operand};
 use crate::rewrite::{Outcome, operands_of, rewrite};
 
@@ -35,7 +35,7 @@ pub fn change_clip_space(module: &mut Module, change: ClipSpace, diagnostics: &m
     for index in 0..module.entry_points.len() {
         let entry = &module.entry_points[index];
         let Some(position) = entry.variables.iter().find_map(|&id| position_in(module, id)) else { continue };
-        let code = reached_code(module, entry.function);
+        let code = reached_code(module, &[entry.function]);
         let is_named = |&id: &InstId| module.operands_of(id).contains(&position.0.into());
         match entry.stage {
             _ if !code.iter().any(is_named) => {}
@@ -77,18 +77,6 @@ fn position_in(module: &Module, id: GlobalId) -> Option<Position> {
     let members = &module.types.structs[module.types.as_struct(module.types.innermost(global.ty))?].members;
     let member = members.iter().position(|member| member.io.builtin == Some(Builtin::Position))?;
     Some(Position(id, Some(member as u32)))
-}
-
-fn reached_code(module: &Module, root: FunctionId) -> Vec<InstId> {
-    let (mut code, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![root]);
-    while let Some(function) = pending.pop() {
-        for id in module.walk(module.functions[function].body) {
-            code.push(id);
-            pending
-                .extend((module[id].op == Op::Call).then(|| module[id].callee()).filter(|&callee| seen.insert(callee)));
-        }
-    }
-    code
 }
 
 /// A function that returns early is called from a new one.

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use shadewright_base::Span;
 use shadewright_ir::{Builder, Global, InstId, Module, Op, Region, Space, Stage, Type, Value};
 
+use crate::build::{append_body, push_if};
 use crate::rewrite::{Outcome, TooLarge, rewrite};
 
 /// Replaces `demote` by setting a flag, which stops the writes that others can see and discards the fragment at the end.
@@ -39,8 +40,8 @@ pub fn defer_demotes(module: &mut Module) -> Result<(), TooLarge> {
     })?;
     let mut builder = Builder::new(module);
     for function in entries {
-        let (body, open) = (builder.module.functions[function].body, builder.open());
-        (0..body.len()).for_each(|position| builder.append(builder.module.regions[body][position]));
+        let open = builder.open();
+        append_body(&mut builder, function);
         discard_if(&mut builder, flag);
         builder.module.functions[function].body = builder.close(open);
     }
@@ -55,10 +56,8 @@ fn is_seen_by_others(module: &Module, id: InstId) -> bool {
 }
 
 fn discard_if(builder: &mut Builder<'_>, flag: Value) {
-    let (condition, open) = (builder.load(flag), builder.open());
-    builder.push(Op::Discard, Type::VOID, &[], 0);
-    let (regions, construct) = ([builder.close(open), Region::EMPTY], builder.new_construct());
-    builder.push_construct(Op::If, Type::VOID, &[condition], construct, &regions);
+    let condition = builder.load(flag);
+    push_if(builder, condition, &mut |builder| _ = builder.push(Op::Discard, Type::VOID, &[], 0));
 }
 
 /// Runs an instruction only if the flag is clear. Otherwise its result is zero.

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use shadewright_base::Id;
 use shadewright_ir::{Builder, ConstructId, Event, Inst, InstId, Module, Op, Space, Type, Value, Walker};
 
+use crate::build::push_if;
 use crate::rewrite::{Outcome, TooLarge, check_size, rewrite};
 
 /// What a target's exits can pass through on their way.
@@ -143,8 +144,6 @@ fn leave(builder: &mut Builder<'_>, Exit(op, construct): Exit) {
 }
 
 fn leave_if(builder: &mut Builder<'_>, flag: Value, exit: Exit) {
-    let (condition, construct, open) = (builder.load(flag), builder.new_construct(), builder.open());
-    leave(builder, exit);
-    let regions = [builder.close(open), Default::default()];
-    builder.push_construct(Op::If, Type::VOID, &[condition], construct, &regions);
+    let condition = builder.load(flag);
+    push_if(builder, condition, &mut |builder| leave(builder, exit));
 }

@@ -2,6 +2,7 @@
 
 use shadewright_ir::{Builder, Case, Module, Op, Region, Type, Value};
 
+use crate::build::push_if;
 use crate::rewrite::{Outcome, TooLarge, append_first, rewrite};
 
 /// Joins each run of cases that fall into one another. Each part runs if the selector led to it or to one before it.
@@ -51,11 +52,12 @@ fn join(builder: &mut Builder<'_>, selector: Value, run: &[Part<'_>]) -> Region 
         conditions[index] =
             compare(builder, [Op::NotEqual, Op::And], selector, run[index + 1].0, conditions[index + 1]);
     }
-    for (&(_, region), condition) in earlier.iter().zip(conditions).filter(|(part, _)| part.1.len() > 1) {
-        let then = builder.open();
-        append_first(builder, region, region.len() - 1);
-        let (then, construct) = (builder.close(then), builder.new_construct());
-        builder.push_construct(Op::If, Type::VOID, condition.as_slice(), construct, &[then, Region::EMPTY]);
+    for (&(_, region), condition) in earlier.iter().zip(conditions.into_iter().flatten()) {
+        // All but the `fallthrough` at its end.
+        let count = region.len() - 1;
+        if count > 0 {
+            push_if(builder, condition, &mut |builder| append_first(builder, region, count));
+        }
     }
     append_first(builder, *last, last.len());
     builder.close(joined)

@@ -1,4 +1,4 @@
-//! Copies code, and removes whole functions.
+//! Whole functions: copying them, following their calls, and removing them.
 
 use rustc_hash::FxHashMap;
 use shadewright_base::{Id, IdVec};
@@ -119,6 +119,21 @@ pub(crate) fn keep_functions(module: &mut Module, kept: impl IntoIterator<Item =
     }
     module.entry_points.iter_mut().for_each(|entry| entry.function = new_ids[entry.function]);
     module.setup = module.setup.map(|setup| new_ids[setup]);
+}
+
+/// The instructions of the roots, and of all that they call.
+pub fn reached_code(module: &Module, roots: &[FunctionId]) -> Vec<InstId> {
+    let (mut code, mut pending) = (Vec::new(), roots.to_vec());
+    let mut is_called = IdVec::filled(false, module.functions.len());
+    while let Some(function) = pending.pop() {
+        for id in module.walk(module.functions[function].body) {
+            code.push(id);
+            if module[id].op == Op::Call && !std::mem::replace(&mut is_called[module[id].callee()], true) {
+                pending.push(module[id].callee());
+            }
+        }
+    }
+    code
 }
 
 /// Removes the functions that no entry point reaches.

@@ -5,6 +5,7 @@
 
 mod apis;
 mod arguments;
+mod build;
 mod clip_space;
 mod comparisons;
 mod dead_code;
@@ -71,7 +72,8 @@ pub use widths::compute_in_32_bits;
 
 /// What a target builds its own passes from.
 pub mod tools {
-    pub use crate::functions::remove_uncalled;
+    pub use crate::build::{prepend, push_if};
+    pub use crate::functions::{reached_code, remove_uncalled};
     pub use crate::handles::bind_handle_parameters;
     pub use crate::places::{Path, builtin_input, locate, part_of, part_type, set_operand, with_innermost};
     pub use crate::rewrite::{Outcome, append_first, expand as replace_each, operands_of, rewrite};

@@ -2,10 +2,12 @@
 
 use shadewright_base::{IdVec, Span};
 use shadewright_ir::{
-    Builder, Builtin, Flags, FunctionId, Global, GlobalId, Length, Module, Op, Region, Scalar, Space, Type, Value,
-    scope, semantics,
+    Builder, Builtin, Flags, FunctionId, Global, GlobalId, Length, Module, Op, Scalar, Space, Type, Value, scope,
+    semantics,
 };
 
+use crate::build::{CountingLoop, append_body, push_if};
+use crate::functions::reached_code;
 use crate::places::part_of;
 use crate::rewrite::{TooLarge, check_size};
 
@@ -30,14 +32,8 @@ pub(super) fn zero_workgroup_memory(module: &mut Module) -> Result<(), TooLarge>
 /// The globals to clear that a function names, itself or through those that it calls.
 fn reached(module: &Module, entry: FunctionId) -> Vec<GlobalId> {
     let mut is_named: IdVec<GlobalId, bool> = IdVec::filled(false, module.globals.len());
-    let (mut is_called, mut pending) = (IdVec::filled(false, module.functions.len()), vec![entry]);
-    while let Some(function) = pending.pop() {
-        for id in module.walk(module.functions[function].body) {
-            module.operands_of(id).iter().filter_map(|it| it.as_global()).for_each(|global| is_named[global] = true);
-            if module[id].op == Op::Call && !std::mem::replace(&mut is_called[module[id].callee()], true) {
-                pending.push(module[id].callee());
-            }
-        }
+    for id in reached_code(module, &[entry]) {
+        module.operands_of(id).iter().filter_map(|it| it.as_global()).for_each(|global| is_named[global] = true);
     }
     is_named.ids().filter(|&id| is_named[id] && module.globals[id].flags.contains(Flags::ZEROED)).collect()
 }
@@ -71,8 +67,7 @@ fn clear_at_start(module: &mut Module, entry: usize, size: [Value; 3], globals: 
     let barrier = [scope::WORKGROUP, scope::WORKGROUP, semantics::ACQUIRE_RELEASE | semantics::WORKGROUP];
     let barrier = barrier.map(|number| builder.u32(number));
     builder.push(Op::ControlBarrier, Type::VOID, &barrier, 0);
-    let rest = builder.module.functions[function].body;
-    (0..rest.len()).for_each(|position| builder.append(builder.module.regions[rest][position]));
+    append_body(&mut builder, function);
     builder.module.functions[function].body = builder.close(body);
     Ok(())
 }
@@ -110,23 +105,6 @@ impl<'m> Clearing<'m> {
         check_size(&self.builder)
     }
 
-    fn store_zero(&mut self, pointer: Value) {
-        let ty = self.builder.type_of(pointer).pointee();
-        let zero = self.builder.module.constants.zero(ty);
-        self.builder.store(pointer, zero.into());
-    }
-
-    fn region(&mut self, fill: impl FnOnce(&mut Self)) -> Region {
-        let open = self.builder.open();
-        fill(self);
-        self.builder.close(open)
-    }
-
-    fn branch(&mut self, condition: Value, then: impl FnOnce(&mut Self)) {
-        let (regions, construct) = ([self.region(then), Region::EMPTY], self.builder.new_construct());
-        self.builder.push_construct(Op::If, Type::VOID, &[condition], construct, &regions);
-    }
-
     /// The elements of all its dimensions are dealt out in turn.
     fn clear_array(&mut self, pointer: Value) {
         let (mut ty, mut lengths) = (self.builder.type_of(pointer).pointee(), Vec::new());
@@ -138,45 +116,15 @@ impl<'m> Clearing<'m> {
             ty = element;
         }
         let total = product(&mut self.builder, &lengths);
-        let known = self.builder.module.as_u32(total).zip(self.builder.module.as_u32(self.count));
+        let Self { builder, index, count, .. } = self;
+        let known = builder.module.as_u32(total).zip(builder.module.as_u32(*count));
         if known.is_some_and(|(total, count)| total <= count) {
-            let is_inside = self.builder.emit(Op::Less, Type::BOOL, &[self.index, total]);
-            return self.branch(is_inside, |it| it.clear_element(pointer, &lengths, it.index));
+            let is_inside = builder.emit(Op::Less, Type::BOOL, &[*index, total]);
+            return push_if(builder, is_inside, &mut |builder| clear_element(builder, pointer, &lengths, *index));
         }
-        let mut counter = self.index;
-        let init = self.region(|it| {
-            let variable = it.builder.variable(Type::U32, Some(it.index));
-            it.builder.module.origins[variable].name = Some(it.builder.module.names.intern("i"));
-            counter = variable.into();
-        });
-        let test = self.region(|it| {
-            let number = it.builder.load(counter);
-            let is_inside = it.builder.emit(Op::Less, Type::BOOL, &[number, total]);
-            it.builder.push(Op::Yield, Type::VOID, &[is_inside], 0);
-        });
-        let body = self.region(|it| {
-            let number = it.builder.load(counter);
-            it.clear_element(pointer, &lengths, number);
-        });
-        let continuing = self.region(|it| {
-            let number = it.builder.load(counter);
-            let next = it.builder.emit(Op::Add, Type::U32, &[number, it.count]);
-            it.builder.store(counter, next);
-        });
-        let construct = self.builder.new_construct();
-        self.builder.push_construct(Op::Loop, Type::VOID, &[], construct, &[init, test, body, continuing]);
-    }
-
-    fn clear_element(&mut self, array: Value, lengths: &[Value], mut number: Value) {
-        let mut indices = Vec::new();
-        for &length in lengths[1..].iter().rev() {
-            indices.push(self.builder.emit(Op::Rem, Type::U32, &[number, length]));
-            number = self.builder.emit(Op::Div, Type::U32, &[number, length]);
-        }
-        indices.push(number);
-        indices.reverse();
-        let element = part_of(&mut self.builder, array, &indices);
-        self.store_zero(element);
+        let laps = CountingLoop::open(builder, *index, total);
+        clear_element(builder, pointer, &lengths, laps.index);
+        laps.close(builder, *count);
     }
 
     fn finish(mut self) -> Builder<'m> {
@@ -184,8 +132,27 @@ impl<'m> Clearing<'m> {
         if !small.is_empty() {
             let first = self.builder.u32(0);
             let is_first = self.builder.emit(Op::Equal, Type::BOOL, &[self.index, first]);
-            self.branch(is_first, |it| small.into_iter().for_each(|pointer| it.store_zero(pointer)));
+            push_if(&mut self.builder, is_first, &mut |builder| small.iter().for_each(|&it| store_zero(builder, it)));
         }
         self.builder
     }
+}
+
+/// Clears the element that has this number, counting through all dimensions.
+fn clear_element(builder: &mut Builder<'_>, array: Value, lengths: &[Value], mut number: Value) {
+    let mut indices = Vec::new();
+    for &length in lengths[1..].iter().rev() {
+        indices.push(builder.emit(Op::Rem, Type::U32, &[number, length]));
+        number = builder.emit(Op::Div, Type::U32, &[number, length]);
+    }
+    indices.push(number);
+    indices.reverse();
+    let element = part_of(builder, array, &indices);
+    store_zero(builder, element);
+}
+
+fn store_zero(builder: &mut Builder<'_>, pointer: Value) {
+    let ty = builder.type_of(pointer).pointee();
+    let zero = builder.module.constants.zero(ty);
+    builder.store(pointer, zero.into());
 }

@@ -13,9 +13,9 @@ use shadewright_ir::{Builder, Builtin, FunctionId, GlobalId, InstId, Module, Op,
 
 pub use self::blocks::split_stage_blocks;
 use crate::Stop;
+use crate::build::append_body;
 use crate::functions::remove_uncalled;
 use crate::places::{Path, locate};
-use crate::rewrite::append_first;
 
 /// How a built-in variable travels in a target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,11 +118,6 @@ fn fold_setup(module: &mut Module) {
         builder.push(Op::Return, Type::VOID, &[], 0);
         builder.module.functions[function].body = builder.close(body);
     }
-}
-
-fn append_body(builder: &mut Builder<'_>, function: FunctionId) {
-    let body = builder.module.functions[function].body;
-    append_first(builder, body, body.len());
 }
 
 fn touches(module: &Module) -> Touches {

@@ -6,7 +6,8 @@ use shadewright_ir::{Builder, Global, GlobalId, InstId, Io, Module, Op, Space, S
 
 use super::blocks::parts;
 use super::members::{Gathered, Home, Leaf, Variable};
-use super::{Touch, Touches, append_body};
+use super::{Touch, Touches};
+use crate::build::prepend;
 use crate::places::{Path, Successors, Use, access, part_of, redirect, set_operand};
 use crate::rewrite::{Outcome, TooLarge, rewrite};
 
@@ -44,20 +45,18 @@ pub(super) fn reroute(
 /// Makes the copies, and fills those of inputs at the top of the entry function.
 fn start<'a>(module: &mut Module, entry: usize, gathered: &'a Gathered, touches: &Touches) -> Vec<Route<'a>> {
     let (function, stage) = (module.entry_points[entry].function, module.entry_points[entry].stage);
-    let mut builder = Builder::new(module);
-    let body = builder.open();
     let mut routes = Vec::new();
-    for variable in &gathered.variables {
-        let mut route = Route { variable, homes: &gathered.homes, copy: None };
-        let touches = touches.get(&variable.id).map_or(&[][..], Vec::as_slice);
-        if route.needs_copy(builder.module, touches) {
-            let is_local = stage != Stage::Geometry && touches.iter().all(|touch| touch.function == function);
-            route.copy = Some(route.make_copy(&mut builder, is_local));
+    prepend(module, function, &mut |builder| {
+        for variable in &gathered.variables {
+            let mut route = Route { variable, homes: &gathered.homes, copy: None };
+            let touches = touches.get(&variable.id).map_or(&[][..], Vec::as_slice);
+            if route.needs_copy(builder.module, touches) {
+                let is_local = stage != Stage::Geometry && touches.iter().all(|touch| touch.function == function);
+                route.copy = Some(route.make_copy(builder, is_local));
+            }
+            routes.push(route);
         }
-        routes.push(route);
-    }
-    append_body(&mut builder, function);
-    builder.module.functions[function].body = builder.close(body);
+    });
     routes
 }
 

@@ -4,12 +4,13 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use shadewright_ir::{
-    Builder, Case, Flags, InstId, Length, Module, Number, Op, Passing, Region, Scalar, Space, Swizzle, Type, Value,
+    Builder, Case, Flags, InstId, Length, Module, Number, Op, Passing, Scalar, Space, Swizzle, Type, Value,
 };
 use smallvec::SmallVec;
 
 use super::plan::transposed;
 use super::{Declared, Owner, Stored, Way, redeclare, words};
+use crate::build::CountingLoop;
 use crate::flags::with_flags;
 use crate::places::{Path, member_index, part_of, part_type, set_operand};
 use crate::rewrite::{Outcome, TooLarge, operands_of, rewrite};
@@ -242,30 +243,10 @@ impl<'a, 'm> Carrier<'a, 'm> {
             }
             return;
         };
-        let (construct, zero, one) = (self.b.new_construct(), self.b.i32(0), self.b.i32(1));
-        let (init, counter) = self.region(|this| this.b.variable(Type::I32, Some(zero)));
-        self.b.module.origins[counter].name = Some(self.b.module.names.intern("i"));
-        let (test, _) = self.region(|this| {
-            let index = this.b.load(counter.into());
-            let goes_on = this.b.emit(Op::Less, Type::BOOL, &[index, bound]);
-            this.b.push(Op::Yield, Type::VOID, &[goes_on], 0)
-        });
-        let (body, ()) = self.region(|this| {
-            let index = this.b.load(counter.into());
-            body(this, index)
-        });
-        let (step, _) = self.region(|this| {
-            let index = this.b.load(counter.into());
-            let next = this.b.emit(Op::Add, Type::I32, &[index, one]);
-            this.b.store(counter.into(), next)
-        });
-        self.b.push_construct(Op::Loop, Type::VOID, &[], construct, &[init, test, body, step]);
-    }
-
-    fn region<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> (Region, T) {
-        let open = self.b.open();
-        let result = build(self);
-        (self.b.close(open), result)
+        let (zero, one) = (self.b.i32(0), self.b.i32(1));
+        let laps = CountingLoop::open(self.b, zero, bound);
+        body(self, laps.index);
+        laps.close(self.b, one);
     }
 
     /// Does something for the value that the first index of a path has, with that index made constant.
@@ -276,7 +257,9 @@ impl<'a, 'm> Carrier<'a, 'm> {
             let label = self.b.module.constants.number(Number::whole(scalar, region as i32));
             self.b.module.constructs[construct].cases.push(Case { value: Some(label), region });
             let known: Path = [label.into()].into_iter().chain(path[1..].iter().copied()).collect();
-            regions.push(self.region(|this| body(this, &known)).0);
+            let open = self.b.open();
+            body(self, &known);
+            regions.push(self.b.close(open));
         }
         self.b.push_construct(Op::Switch, Type::VOID, &path[..1], construct, &regions);
     }

@@ -1,6 +1,7 @@
 //! Module variables.
 
 use shadewright_ir::{Builtin, Flags, Global, GlobalId, IoFlags, Memory, Space, Struct, Type};
+use shadewright_passes::tools::with_innermost;
 use spirv::{Op as Spv, StorageClass, Word};
 
 use super::Reader;
@@ -67,7 +68,7 @@ impl Reader<'_> {
 
     fn give_block(&mut self, global: &mut Global, block: Struct) {
         let block = self.builder.module.types.add_struct(block);
-        global.ty = self.with_innermost(global.ty, block);
+        global.ty = with_innermost(&mut self.builder.module.types, global.ty, block);
         // Shared memory can start only as zero. Outputs get their first values from their entry point.
         let module = &mut *self.builder.module;
         let is_zero = |value| module.as_const(value).is_some_and(|constant| module.constants.is_zero(constant));
@@ -79,7 +80,8 @@ impl Reader<'_> {
     fn handle_variable(&mut self, global: &mut Global, class: Word, decorations: &Decorations) {
         (global.memory, global.attachment) = (decorations.memory, decorations.attachment);
         if class == StorageClass::AtomicCounter as Word {
-            (global.ty, global.offset) = (self.with_innermost(global.ty, Type::ATOMIC_COUNTER), decorations.offset);
+            (global.ty, global.offset) =
+                (with_innermost(&mut self.builder.module.types, global.ty, Type::ATOMIC_COUNTER), decorations.offset);
         }
         if class == StorageClass::AtomicCounter as Word || global.is_loose_uniform(&self.module().types) {
             self.builder.module.api_is_opengl = true;

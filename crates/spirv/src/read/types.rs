@@ -184,13 +184,6 @@ impl<'a> Reader<'a> {
         Ok(Struct { name: self.name_of(id), span: self.builder.span, is_block: true, members })
     }
 
-    /// `ty`, with another type under its array dimensions.
-    pub(super) fn with_innermost(&mut self, ty: Type, innermost: Type) -> Type {
-        let Some((element, length)) = self.module().types.as_array(ty) else { return innermost };
-        let element = self.with_innermost(element, innermost);
-        self.builder.module.types.array(element, length)
-    }
-
     pub(super) fn is_physical(&self, pointer: Word) -> bool {
         let is_of_class = |at| self.binary.at(at).operands.get(1) == Some(StorageClass::PhysicalStorageBuffer as Word);
         matches!(self.ids.slot(pointer), Slot::Pointer(_, at) if is_of_class(at))

@@ -3,15 +3,15 @@
 use rustc_hash::FxHashMap;
 use shadewright_base::{Diagnostic, Diagnostics, Id};
 use shadewright_ir::{
-    Builder, Builtin, Effect, Event, Function, FunctionId, Global, InstId, Language, Memory, Module, Op, Param,
-    Passing, Region, Space, Stage, Type, Value, Walker, scope, semantics,
+    Builder, Builtin, Effect, Event, Function, FunctionId, Global, InstId, Language, Memory, Module, Op, Space, Stage,
+    Type, Value, Walker, scope, semantics,
 };
 use shadewright_passes::TooLarge;
-use shadewright_passes::tools::{Outcome, builtin_input, rewrite, set_operand};
+use shadewright_passes::tools::{Outcome, builtin_input, push_if, rewrite, set_operand};
 
 use super::atomics::is_atomic;
-use super::code;
 use super::uniformity::{Doubt, Uniformity};
+use super::{add_helper, code};
 
 const MEMORIES: u32 = semantics::WORKGROUP | semantics::BUFFER | semantics::IMAGE;
 
@@ -135,23 +135,18 @@ fn barrier(builder: &mut Builder<'_>, memories: u32) {
 /// A function that gives every invocation the first one's argument. The writer makes `workgroupUniformLoad` of its end.
 fn agreement(builder: &mut Builder<'_>, ty: Type) -> FunctionId {
     let module = &mut *builder.module;
-    let [name, parameter, variable] = ["agree_on", "value", "agreed"].map(|name| Some(module.names.intern(name)));
+    let [name, variable] = ["agree_on", "agreed"].map(|name| Some(module.names.intern(name)));
     let shared: Value = module.globals.push(Global::new(variable, builder.span, ty, Space::Workgroup)).into();
     let index =
         builtin_input(module, Stage::Compute, Builtin::LocalInvocationIndex, "gl_LocalInvocationIndex", Type::U32);
-    let mut function = Function::new(name, builder.span, ty);
-    let (body, inst) = (builder.open(), builder.create(Op::Param, ty, &[], 0));
-    builder.module.origins[inst].name = parameter;
-    function.params.push(Param { inst, passing: Passing::Value, memory: Default::default() });
-    let operands = [builder.load(index.into()), builder.u32(0)];
-    let (is_first, then) = (builder.emit(Op::Equal, Type::BOOL, &operands), builder.open());
-    builder.store(shared, inst.into());
-    let (then, construct) = (builder.close(then), builder.new_construct());
-    builder.push_construct(Op::If, Type::VOID, &[is_first], construct, &[then, Region::EMPTY]);
-    barrier(builder, semantics::WORKGROUP);
-    let agreed = builder.load(shared);
-    barrier(builder, semantics::WORKGROUP);
-    builder.push(Op::Return, Type::VOID, &[agreed], 0);
-    function.body = builder.close(body);
-    builder.module.functions.push(function)
+    let function = Function::new(name, builder.span, ty);
+    add_helper(builder, function, ("value", ty), &mut |builder, value| {
+        let operands = [builder.load(index.into()), builder.u32(0)];
+        let is_first = builder.emit(Op::Equal, Type::BOOL, &operands);
+        push_if(builder, is_first, &mut |builder| _ = builder.store(shared, value));
+        barrier(builder, semantics::WORKGROUP);
+        let agreed = builder.load(shared);
+        barrier(builder, semantics::WORKGROUP);
+        agreed
+    })
 }

@@ -4,12 +4,13 @@
 use rustc_hash::FxHashMap;
 use shadewright_base::{Diagnostics, Id, Span};
 use shadewright_ir::{
-    Builder, Const, ConstKind, Effect, Function, FunctionId, InstId, Module, Number, Op, Param, Passing, Scalar, Type,
-    Value, eval,
+    Builder, Const, ConstKind, Effect, Function, FunctionId, InstId, Module, Number, Op, Scalar, Type, Value, eval,
 };
 use shadewright_passes::TooLarge;
-use shadewright_passes::tools::{Outcome, Path, operands_of, part_type, rewrite, set_operand};
+use shadewright_passes::tools::{Outcome, Path, operands_of, part_type, prepend, rewrite, set_operand};
 use smallvec::SmallVec;
+
+use super::add_helper;
 
 pub(super) fn defer_faults(module: &mut Module, diagnostics: &mut Diagnostics) -> Result<(), TooLarge> {
     let mut deferrer = Deferrer::default();
@@ -139,13 +140,13 @@ impl Deferrer {
         let late: Vec<_> = module.globals.ids().filter(is_late).collect();
         let late: Vec<_> =
             late.into_iter().filter_map(|id| Some((id, module.globals[id].initializer.take()?))).collect();
-        for index in 0..if late.is_empty() { 0 } else { module.entry_points.len() } {
-            let function = module.entry_points[index].function;
-            let mut builder = Builder::new(module);
-            let (body, old) = (builder.open(), builder.module.functions[function].body);
-            late.iter().for_each(|&(id, value)| _ = builder.store(id.into(), value));
-            (0..old.len()).for_each(|position| builder.append(builder.module.regions[old][position]));
-            builder.module.functions[function].body = builder.close(body);
+        if late.is_empty() {
+            return;
+        }
+        for index in 0..module.entry_points.len() {
+            prepend(module, module.entry_points[index].function, &mut |builder| {
+                late.iter().for_each(|&(id, value)| _ = builder.store(id.into(), value))
+            });
         }
     }
 
@@ -173,14 +174,10 @@ impl Deferrer {
         let ty = builder.type_of(value);
         let function = *self.functions.entry((result, ty)).or_insert_with(|| {
             let (name, parameter) = if ty == result { ("at_run_time", "value") } else { ("float_from_bits", "bits") };
-            let mut function = Function::new(Some(builder.module.names.intern(name)), Span::NONE, result);
-            let (body, inst) = (builder.open(), builder.create(Op::Param, ty, &[], 0));
-            builder.module.origins[inst].name = Some(builder.module.names.intern(parameter));
-            function.params.push(Param { inst, passing: Passing::Value, memory: Default::default() });
-            let returned = if ty == result { inst.into() } else { builder.emit(Op::Bitcast, result, &[inst.into()]) };
-            builder.push(Op::Return, Type::VOID, &[returned], 0);
-            function.body = builder.close(body);
-            builder.module.functions.push(function)
+            let function = Function::new(Some(builder.module.names.intern(name)), Span::NONE, result);
+            add_helper(builder, function, (parameter, ty), &mut |builder, value| {
+                if ty == result { value } else { builder.emit(Op::Bitcast, result, &[value]) }
+            })
         });
         builder.emit_with(Op::Call, result, &[value], function.index() as u32)
     }

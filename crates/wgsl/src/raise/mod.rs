@@ -13,7 +13,9 @@ pub(crate) mod uniformity;
 
 use rustc_hash::FxHashSet;
 use shadewright_base::Diagnostics;
-use shadewright_ir::{FunctionId, GlobalId, InstId, Language, Module, Op, Space};
+use shadewright_ir::{
+    Builder, Function, FunctionId, GlobalId, InstId, Language, Module, Op, Param, Passing, Space, Type, Value,
+};
 use shadewright_passes::{self as passes, BufferRules, Stop, tools};
 
 use crate::WriteOptions;
@@ -75,17 +77,25 @@ pub(crate) fn code(module: &Module) -> impl Iterator<Item = InstId> {
 
 /// The instructions of an entry function, the setup and all that they call.
 fn reached_code(module: &Module, entry: FunctionId) -> impl Iterator<Item = InstId> {
-    let (mut insts, mut seen) = (Vec::new(), FxHashSet::default());
-    let mut pending: Vec<FunctionId> = module.setup.into_iter().chain([entry]).collect();
-    while let Some(function) = pending.pop() {
-        let start = insts.len();
-        insts.extend(module.walk(module.functions[function].body));
-        let calls = insts[start..].iter().filter(|&&id| module[id].op == Op::Call);
-        pending.extend(calls.map(|&id| module[id].callee()).filter(|&callee| seen.insert(callee)));
-    }
-    insts.into_iter()
+    tools::reached_code(module, &[module.setup.as_slice(), &[entry]].concat()).into_iter()
 }
 
 fn reached_globals(module: &Module, entry: FunctionId) -> FxHashSet<GlobalId> {
     reached_code(module, entry).flat_map(|id| module.operands_of(id)).filter_map(|it| it.as_global()).collect()
+}
+
+/// Adds a function of one value. `body` appends its code, and gives what it returns.
+fn add_helper(
+    builder: &mut Builder<'_>,
+    mut function: Function,
+    (name, ty): (&str, Type),
+    body: &mut dyn FnMut(&mut Builder<'_>, Value) -> Value,
+) -> FunctionId {
+    let (open, inst) = (builder.open(), builder.create(Op::Param, ty, &[], 0));
+    builder.module.origins[inst].name = Some(builder.module.names.intern(name));
+    function.params.push(Param { inst, passing: Passing::Value, memory: Default::default() });
+    let result = body(builder, inst.into());
+    builder.push(Op::Return, Type::VOID, &[result], 0);
+    function.body = builder.close(open);
+    builder.module.functions.push(function)
 }

@@ -8,7 +8,7 @@ mod types;
 mod uniformity;
 
 use shadewright_base::{Diagnostics, Index, Span};
-use shadewright_ir::{Language, Module};
+use shadewright_ir::{Language, Module, Op, Value};
 use shadewright_passes as passes;
 
 /// A shader, and the values that are fixed for it.
@@ -39,4 +39,13 @@ pub fn read(input: &Input<'_>, module: &mut Module, diagnostics: &mut Diagnostic
     {
         diagnostics.push(too_large.into());
     }
+}
+
+/// The variable or parameter that a pointer comes from. Unlike [`Module::root_of`], it looks through views.
+#[inline]
+fn root_of(module: &Module, mut pointer: Value) -> Value {
+    while let Some(id) = pointer.as_inst().filter(|&id| matches!(module[id].op, Op::Access | Op::View)) {
+        pointer = module.operands_of(id)[0];
+    }
+    pointer
 }

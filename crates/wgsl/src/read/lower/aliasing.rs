@@ -1,10 +1,11 @@
 //! Alias analysis: a function may not reach one variable by two names if it writes through either.
 
 use shadewright_base::{Diagnostic, Id, IdVec};
-use shadewright_ir::{FunctionId, GlobalId, Op, Value};
+use shadewright_ir::{FunctionId, GlobalId, Value};
 
 use super::Lowerer;
 use super::expr::{Call, Operand};
+use crate::read::root_of;
 
 bitflags::bitflags! {
     /// What a function, with those that it calls, does to some memory.
@@ -22,20 +23,11 @@ impl Effects {
 }
 
 impl Lowerer<'_> {
-    /// The variable or parameter that a pointer comes from.
-    fn root(&self, mut pointer: Value) -> Value {
-        let module = &*self.builder.module;
-        while let Some(id) = pointer.as_inst().filter(|&id| matches!(module[id].op, Op::Access | Op::View)) {
-            pointer = module.operands_of(id)[0];
-        }
-        pointer
-    }
-
     /// Records that the current function reads or writes through a pointer.
     #[inline]
     pub(super) fn touch(&mut self, pointer: Value, effects: Effects) {
         if self.has_pointers {
-            self.touch_root(self.root(pointer), effects);
+            self.touch_root(root_of(self.builder.module, pointer), effects);
         }
     }
 
@@ -73,7 +65,7 @@ impl Lowerer<'_> {
             if self.types.as_pointer(operand.ty).is_none() {
                 continue;
             }
-            let (root, span) = (self.root(operand.value), self.span(call.arguments[position]));
+            let (root, span) = (root_of(self.builder.module, operand.value), self.span(call.arguments[position]));
             let effects = self.functions[callee].params[position].1;
             self.touch_root(root, effects);
             if let Some(&(.., other)) =

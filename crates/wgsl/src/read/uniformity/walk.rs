@@ -11,6 +11,7 @@ use super::graph::{Graph, Meaning, Node, Source};
 use super::summary::{self, Dependence, Requirement, Subject, Summary};
 use super::variables::{Join, Variables};
 use super::{Collective, Collectives, Role, Scope};
+use crate::read::root_of;
 
 /// An open construct.
 struct Frame {
@@ -123,17 +124,10 @@ impl<'a> Analysis<'a> {
         self.graph.add(Meaning::Source(Source { inst, call: None }), [])
     }
 
-    fn root(&self, mut pointer: Value) -> Value {
-        while let Some(id) = pointer.as_inst().filter(|&id| matches!(self.module[id].op, Op::Access | Op::View)) {
-            pointer = self.module.operands_of(id)[0];
-        }
-        pointer
-    }
-
     /// The local variable that a pointer leads into, and its value.
     fn local(&self, pointer: Value) -> Option<(InstId, Node)> {
         (self.module.type_of(pointer).space() == Some(Space::Function)).then_some(())?;
-        let variable = self.root(pointer).as_inst()?;
+        let variable = root_of(self.module, pointer).as_inst()?;
         Some((variable, self.variables.get(variable)?))
     }
 
@@ -171,7 +165,7 @@ impl<'a> Analysis<'a> {
     }
 
     fn is_uniform_memory(&self, pointer: Value) -> bool {
-        let root = self.root(pointer);
+        let root = root_of(self.module, pointer);
         let Some(global) = root.as_global().map(|global| &self.module.globals[global]) else {
             let param = self.module.functions[self.function].params.iter().find(|param| root == param.inst.into());
             let is_handle = self.module.type_of(root).space() == Some(Space::Handle);

@@ -1,7 +1,8 @@
 //! Prefix and binary operators.
 
 use shadewright_base::{Diagnostic, Span};
-use shadewright_ir::{Number, Op, Region, Scalar, Type};
+use shadewright_ir::{Number, Op, Scalar, Type};
+use shadewright_passes::tools::append_first;
 
 use super::{Operand, Phase, Term};
 use crate::read::lower::Lowerer;
@@ -117,7 +118,7 @@ impl Lowerer<'_> {
         self.builder.span = spans[0].to(spans[1]);
         if phase != Phase::Runtime {
             // An override expression has no effects, so both sides may as well be worked out.
-            self.append_all(evaluated);
+            append_first(&mut self.builder, evaluated, evaluated.len());
             return self.op(if settles { Op::Or } else { Op::And }, Type::BOOL, &[left, right]);
         }
         let (open, settled) = (self.builder.open(), self.builder.bool(settles));
@@ -129,12 +130,6 @@ impl Lowerer<'_> {
             Ty::BOOL,
             self.builder.push_construct(Op::If, Type::BOOL, &[left.value], construct, &regions),
         ))
-    }
-
-    fn append_all(&mut self, region: Region) {
-        for position in 0..region.len() {
-            self.builder.append(self.builder.module.regions[region][position]);
-        }
     }
 
     pub(in crate::read::lower) fn binary(
