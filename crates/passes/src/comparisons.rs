@@ -2,14 +2,14 @@
 
 use shadewright_ir::{Builder, Module, Op, Scalar, Type, Value};
 
-use crate::rewrite::{TooLarge, expand};
+use crate::rewrite::{TooLarge, replace_each};
 
 /// Replaces `same` and `different` by comparisons of scalars and vectors.
 pub fn expand_comparisons(module: &mut Module) -> Result<(), TooLarge> {
     if !module.may_use(Op::Same) && !module.may_use(Op::Different) {
         return Ok(());
     }
-    expand(
+    replace_each(
         module,
         |_, inst| matches!(inst.op, Op::Same | Op::Different),
         |builder, inst, operands| compare(builder, inst.op == Op::Same, [operands[0], operands[1]]),

@@ -8,7 +8,7 @@ use crate::rewrite::{Outcome, TooLarge, rewrite};
 
 /// Removes unused values, local variables that are only ever assigned, and each `if` that is left with nothing to do.
 pub fn remove_dead_code(module: &mut Module) -> Result<(), TooLarge> {
-    sweep(module, |_| true)
+    sweep(module, &|_| true)
 }
 
 pub(crate) fn has_volatile(module: &Module) -> bool {
@@ -39,7 +39,7 @@ fn is_per_sample(module: &Module, input: Value) -> bool {
 }
 
 /// As [`remove_dead_code`], but of the variables only those go that are `disposable`.
-pub(crate) fn sweep(module: &mut Module, is_disposable: impl Fn(InstId) -> bool) -> Result<(), TooLarge> {
+pub(crate) fn sweep(module: &mut Module, is_disposable: &dyn Fn(InstId) -> bool) -> Result<(), TooLarge> {
     // What lives if a variable or a construct does: the stores to the one, and the yields of the other.
     let mut followers = FxHashMap::<InstId, Vec<InstId>>::default();
     let (mut pending, mut owners, mut open) = (Vec::new(), IdVec::filled(None, module.insts.len()), Vec::new());

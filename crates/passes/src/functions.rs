@@ -14,7 +14,7 @@ use crate::rewrite::{TooLarge, check_size};
 pub(crate) fn copy_function(
     module: &mut Module,
     original: FunctionId,
-    mut adapt: impl FnMut(&mut Builder<'_>, usize, Param, &mut Vec<Param>) -> Value,
+    adapt: &mut dyn FnMut(&mut Builder<'_>, usize, Param, &mut Vec<Param>) -> Value,
 ) -> Result<FunctionId, TooLarge> {
     let mut function = module.functions[original].clone();
     let (mut copier, mut builder) = (Copier::default(), Builder::new(module));

@@ -122,7 +122,7 @@ fn trace(module: &Module, mut pointer: Value) -> Option<(GlobalId, Vec<InstId>)>
 }
 
 fn bound_copy(module: &mut Module, original: FunctionId, bindings: &Bindings) -> Result<FunctionId, TooLarge> {
-    copy_function(module, original, |builder, position, param, params| {
+    copy_function(module, original, &mut |builder, position, param, params| {
         let Some((global, hops)) = &bindings[position] else {
             return copy_param(builder.module, param, builder.module[param.inst].ty, params);
         };

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use crate::flags::with_flags;
 use crate::matrices::by_columns;
-use crate::rewrite::{TooLarge, expand};
+use crate::rewrite::{TooLarge, replace_each};
 use crate::storage::store_matrices_as_vectors;
 
 fn is_lacked(ty: Type) -> bool {
@@ -35,7 +35,7 @@ pub fn lower_integer_matrices(module: &mut Module) -> Result<(), TooLarge> {
         matches!(inst.op, Negate | Add | Sub | Mul | Div | Convert | Splat | Select | Transpose)
             && (is_lacked(inst.ty) || is_lacked(first()))
     };
-    expand(module, is_wanted, |builder, inst, operands| match inst.op {
+    replace_each(module, is_wanted, |builder, inst, operands| match inst.op {
         Op::Transpose => with_flags(builder, inst.flags - Flags::PRELUDE, |it| transpose(it, inst.ty, operands[0])),
         _ => by_columns(builder, inst, operands),
     })?;
@@ -112,7 +112,7 @@ impl Retyper {
     }
 }
 
-/// In the prelude, which `expand` does not reach, builds from its columns what was a matrix of one scalar.
+/// In the prelude, which `replace_each` does not reach, builds from its columns what was a matrix of one scalar.
 fn splat_columns(module: &mut Module, id: InstId) {
     let inst = module[id];
     if let (Op::Splat, Some((column, Length::Fixed(count)))) = (inst.op, module.types.as_array(inst.ty)) {

@@ -76,6 +76,6 @@ pub mod tools {
     pub use crate::functions::{reached_code, remove_uncalled};
     pub use crate::handles::bind_handle_parameters;
     pub use crate::places::{Path, builtin_input, locate, part_of, part_type, set_operand, with_innermost};
-    pub use crate::rewrite::{Outcome, append_first, expand as replace_each, operands_of, rewrite};
+    pub use crate::rewrite::{Outcome, append_first, operands_of, replace_each, rewrite};
     pub use crate::split_samplers::retype_handles;
 }

@@ -4,13 +4,13 @@ use shadewright_ir::{Builder, Flags, Inst, Module, Op, Value};
 use smallvec::SmallVec;
 
 use crate::flags::with_flags;
-use crate::rewrite::{TooLarge, expand};
+use crate::rewrite::{TooLarge, replace_each};
 
 /// Splits the arithmetic, conversions and splats that work on each lane of a matrix.
 pub fn split_matrix_operations(module: &mut Module) -> Result<(), TooLarge> {
     use Op::*;
     let is_split = |op| matches!(op, Negate | Add | Sub | Mul | Div | Convert | Splat);
-    expand(module, |_, inst| inst.ty.is_matrix() && is_split(inst.op), by_columns)
+    replace_each(module, |_, inst| inst.ty.is_matrix() && is_split(inst.op), by_columns)
 }
 
 /// Splits each `select` between two matrices.
@@ -18,7 +18,7 @@ pub fn split_matrix_selects(module: &mut Module) -> Result<(), TooLarge> {
     if !module.may_use(Op::Select) {
         return Ok(());
     }
-    expand(module, |_, inst| inst.op == Op::Select && inst.ty.is_matrix(), by_columns)
+    replace_each(module, |_, inst| inst.op == Op::Select && inst.ty.is_matrix(), by_columns)
 }
 
 pub(crate) fn by_columns(builder: &mut Builder<'_>, inst: Inst, operands: &[Value]) -> Value {

@@ -88,7 +88,7 @@ pub(crate) type Successors = FxHashMap<GlobalId, Vec<GlobalId>>;
 pub(crate) fn redirect(
     module: &mut Module,
     successors: &Successors,
-    mut visit: impl FnMut(&mut Builder<'_>, Use) -> Outcome,
+    visit: &mut dyn FnMut(&mut Builder<'_>, Use) -> Outcome,
 ) -> Result<(), TooLarge> {
     if successors.is_empty() {
         return Ok(());

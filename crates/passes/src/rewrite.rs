@@ -36,10 +36,19 @@ pub fn rewrite(
     module: &mut Module,
     mut visit: impl FnMut(&mut Builder<'_>, InstId) -> Outcome,
 ) -> Result<(), TooLarge> {
+    rewrite_all(module, &mut visit)
+}
+
+/// Not generic, so that all passes share its code.
+#[inline(never)]
+fn rewrite_all(
+    module: &mut Module,
+    visit: &mut dyn FnMut(&mut Builder<'_>, InstId) -> Outcome,
+) -> Result<(), TooLarge> {
     let mut replacements = IdVec::filled(None, module.insts.len());
     let mut builder = Builder::new(module);
     for function in builder.module.functions.ids() {
-        rewrite_function(&mut builder, function, &mut replacements, &mut visit)?;
+        rewrite_function(&mut builder, function, &mut replacements, visit)?;
     }
     Ok(())
 }
@@ -89,7 +98,7 @@ fn rewrite_function(
 
 /// Replaces each instruction that is `wanted` by what `build` makes of it and its operands. If there is none, the cost
 /// is one scan of the arena.
-pub fn expand(
+pub fn replace_each(
     module: &mut Module,
     wanted: impl Fn(&Module, &Inst) -> bool,
     mut build: impl FnMut(&mut Builder<'_>, Inst, &[Value]) -> Value,

@@ -34,7 +34,7 @@ pub fn specialize_pointer_parameters(module: &mut Module) -> Result<(), TooLarge
                 None => original,
                 Some(key) if let Some(&known) = copies.get(&key) => known,
                 Some(key) => {
-                    let copy = copy_function(module, original, |builder, position, param, params| {
+                    let copy = copy_function(module, original, &mut |builder, position, param, params| {
                         copy_param(builder.module, param, key.1[position], params)
                     })?;
                     originals.push(original);

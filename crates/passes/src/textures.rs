@@ -13,7 +13,7 @@ use crate::split_samplers::retype_handles;
 
 /// Makes a texture of each subpass input, which is then fetched at the fragment's pixel; and of each storage image that
 /// `is_wanted`, which nothing may write. Cubes stay, since they cannot be fetched from.
-pub fn read_as_textures(module: &mut Module, is_wanted: impl Fn(&Global, Image) -> bool) -> Result<(), TooLarge> {
+pub fn read_as_textures(module: &mut Module, is_wanted: &dyn Fn(&Global, Image) -> bool) -> Result<(), TooLarge> {
     let image_of = |module: &Module, global: &Global| module.types.as_image(module.types.innermost(global.ty));
     let globals = globals_where(module, |global| {
         let image = image_of(module, global).filter(|image| image.storage && image.dim != Dim::Cube);

@@ -21,7 +21,7 @@ pub(crate) fn read_instead(
             inputs.map(|(builtin, name)| builtin_input(module, Stage::Vertex, builtin, name, ty)).collect(),
         );
     }
-    redirect(module, &successors, |builder, used| {
+    redirect(module, &successors, &mut |builder, used| {
         let values: Vec<_> = successors[&used.global].iter().map(|&input| builder.load(input.into())).collect();
         Outcome::Replace(base.map_or(values[0], |op| builder.emit(op, builder.type_of(values[0]), &values)))
     })

@@ -3,7 +3,7 @@
 use shadewright_ir::{Builder, Inst, Module, Op, Scalar, Type, Value};
 use smallvec::SmallVec;
 
-use crate::rewrite::{TooLarge, expand};
+use crate::rewrite::{TooLarge, replace_each};
 
 const ONLY_32_BITS: [Op; 15] = [
     Op::ExtractBits,
@@ -31,7 +31,7 @@ pub fn compute_in_32_bits(module: &mut Module) -> Result<(), TooLarge> {
     let wanted = |module: &Module, inst: &Inst| {
         ONLY_32_BITS.contains(&inst.op) && scalar_of(module.type_of(module.operands[inst.operands][0])).bits() != 32
     };
-    expand(module, wanted, |builder, inst, operands| match scalar_of(builder.type_of(operands[0])) {
+    replace_each(module, wanted, |builder, inst, operands| match scalar_of(builder.type_of(operands[0])) {
         Scalar::I64 | Scalar::U64 if matches!(inst.op, Op::ExtractBits | Op::InsertBits) => {
             by_shifts(builder, inst, operands)
         }

@@ -22,7 +22,7 @@ fn check(text: &str, expected: Expect) {
     parse("test.swir", &format!("swir 1\n{text}"), &mut module, &mut diagnostics, None);
     verify(&module, &mut diagnostics);
     assert_eq!(diagnostics.as_slice(), []);
-    if gather_stage_io(&mut module, carry, &mut diagnostics).is_err() {
+    if gather_stage_io(&mut module, &carry, &mut diagnostics).is_err() {
         return expected.assert_eq(&diagnostics.as_slice()[0].message);
     }
     verify(&module, &mut diagnostics);

@@ -53,7 +53,7 @@ fn scalars_of(module: &Module, layout: LayoutId) -> Vec<(u32, u32)> {
 #[track_caller]
 fn fit(module: &mut Module, target: BufferRules) {
     let mut diagnostics = Diagnostics::default();
-    let _ = passes::fit_buffers(module, |_, _| Some(target), &mut diagnostics);
+    let _ = passes::fit_buffers(module, &|_, _| Some(target), &mut diagnostics);
     verify(module, &mut diagnostics);
     assert_eq!(diagnostics.as_slice(), []);
 }

@@ -88,7 +88,7 @@ pub fn settle(
 pub fn raise(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
     let Some(aim) = &Aim::new(module, options) else { return Ok(()) };
     if aim.is_foreign || !(module.api_is_opengl || aim.dialect.is_vulkan()) {
-        passes::fit_buffers(module, |_, buffer| Some(buffer_rules(aim, buffer.space)), diagnostics)?;
+        passes::fit_buffers(module, &|_, buffer| Some(buffer_rules(aim, buffer.space)), diagnostics)?;
     }
     operations::expand(module, aim)?;
     if !aim.dialect.has(Feature::ArrayValues) {

@@ -37,7 +37,7 @@ pub(super) fn choose(module: &mut Module, diagnostics: &mut Diagnostics) -> Resu
         Space::Storage => is_one_list(module, ty).then_some(BufferRules::HLSL_STRUCTURED),
         _ => None,
     };
-    passes::fit_buffers(module, rules, diagnostics)?;
+    passes::fit_buffers(module, &rules, diagnostics)?;
     let mut buffers = Buffers::default();
     for id in module.globals.ids() {
         let Global { space, ty, layout: Some(layout), .. } = module.globals[id] else { continue };

@@ -21,7 +21,7 @@ pub(super) fn gather(module: &mut Module, diagnostics: &mut Diagnostics) -> Resu
         (Builtin::PointSize, Space::Output) if is_foreign => Carry::Dropped,
         _ => carry(stage, space, builtin, ty),
     };
-    passes::gather_stage_io(module, carry, diagnostics)
+    passes::gather_stage_io(module, &carry, diagnostics)
 }
 
 fn carry(stage: Stage, space: Space, builtin: Builtin, ty: Type) -> Carry {

@@ -30,7 +30,7 @@ pub fn settle(module: &mut Module, options: &WriteOptions, diagnostics: &mut Dia
     bind_push_constants(module);
 
     let has_read_only_views = options.has_read_only_views(module);
-    passes::read_as_textures(module, |global, _| has_read_only_views && global.memory.contains(Memory::READ_ONLY))?;
+    passes::read_as_textures(module, &|global, _| has_read_only_views && global.memory.contains(Memory::READ_ONLY))?;
     passes::specialize_pointer_parameters(module)?;
     passes::narrow_shadow_lookups(module)?;
     passes::split_samplers(module, 0)?;

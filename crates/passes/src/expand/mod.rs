@@ -47,25 +47,28 @@ impl Operation {
 /// Replaces each operation that the target `lacks`, if there is a recipe for it. What a recipe uses is replaced in turn.
 /// A long recipe becomes a function, which is named for the operation and its type. The prelude stays as it is.
 pub fn expand(module: &mut Module, lacks: impl Fn(&Operation) -> bool) -> Result<(), TooLarge> {
-    let is_expanded = |module: &Module, id| {
-        let operation = Operation::of(module, id);
-        lacks(&operation) && recipe(&operation).is_some()
-    };
-    if !module.insts.ids().any(|id| is_expanded(module, id)) {
-        return Ok(());
-    }
+    let is_needed = module.insts.ids().any(|id| is_expanded(module, id, &lacks));
+    if is_needed { expand_all(module, &lacks) } else { Ok(()) }
+}
+
+fn is_expanded(module: &Module, id: InstId, lacks: impl Fn(&Operation) -> bool) -> bool {
+    let operation = Operation::of(module, id);
+    lacks(&operation) && recipe(&operation).is_some()
+}
+
+fn expand_all(module: &mut Module, lacks: &dyn Fn(&Operation) -> bool) -> Result<(), TooLarge> {
     let (mut helpers, mut pairs) = (Helpers::default(), FxHashMap::<Value, [Value; 2]>::default());
     rewrite(module, |builder, id| {
         let (inst, operands) = (builder.module[id], operands_of(builder, id));
         if let Some(halves) = operands.first().filter(|_| inst.op == Op::Extract).and_then(|pair| pairs.get(pair)) {
             return Outcome::Replace(halves[inst.immediate as usize]);
         }
-        if !is_expanded(builder.module, id) {
+        if !is_expanded(builder.module, id, lacks) {
             return Outcome::Keep;
         }
         let (operation, name) = (Operation::of(builder.module, id), builder.module.origins[id].name);
         let first_new = builder.module.insts.next_id();
-        let mut expander = Expander { builder, lacks: &lacks, helpers: &mut helpers, flags: inst.flags & KEPT_FLAGS };
+        let mut expander = Expander { builder, lacks, helpers: &mut helpers, flags: inst.flags & KEPT_FLAGS };
         if let Some(Recipe::Pair(build)) = recipe(&operation) {
             pairs.insert(id.into(), build(&mut expander, &operands));
             return Outcome::Handled;

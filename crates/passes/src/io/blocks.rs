@@ -35,7 +35,7 @@ pub fn split_stage_blocks(
         }
     }
     Stop::if_refused(diagnostics)?;
-    Ok(redirect(module, &successors, |builder, mut used| {
+    Ok(redirect(module, &successors, &mut |builder, mut used| {
         let (members, depth) = (&successors[&used.global], depths[&used.global]);
         if used.path.len() > depth {
             let member = members[member_index(builder.module, used.path.remove(depth))];

@@ -1,7 +1,7 @@
 //! Decides the members of an entry point's blocks, and where each part of each variable travels in them.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use shadewright_base::{Diagnostics, Symbol};
+use shadewright_base::{CompactSort, Diagnostics, Symbol};
 use shadewright_ir::{Builtin, Global, GlobalId, Io, Length, Member, Module, Space, Stage, Struct, Type};
 use smallvec::SmallVec;
 
@@ -64,7 +64,7 @@ pub(super) fn gather(
     module: &mut Module,
     entry: usize,
     touches: &Touches,
-    carry: &impl Fn(Stage, Space, Builtin, Type) -> Carry,
+    carry: &dyn Fn(Stage, Space, Builtin, Type) -> Carry,
     diagnostics: &mut Diagnostics,
 ) -> Gathered {
     let stage = module.entry_points[entry].stage;
@@ -207,7 +207,7 @@ fn declare(module: &mut Module, entry: usize, slots: Vec<Slot>, left: Vec<Global
     let mut slots: Vec<(usize, Slot)> = slots.into_iter().enumerate().collect();
     // A source that has semantics has chosen its own order.
     if module.entry_points[entry].is_linked || slots.iter().all(|(_, slot)| slot.member.io.semantic.is_none()) {
-        slots.sort_by_key(|(_, slot)| rank(&slot.member.io));
+        slots.compact_sort_by_key(|(_, slot)| rank(&slot.member.io));
     }
     for (_, Slot { member, row, .. }) in slots.iter_mut().filter(|(_, slot)| slot.row > 0) {
         member.io.semantic = member.io.semantic.map(|first| later_semantic(module, first, *row));
@@ -226,7 +226,7 @@ fn declare(module: &mut Module, entry: usize, slots: Vec<Slot>, left: Vec<Global
     variables.extend(left);
     variables.extend(declare_block(module, entry, outputs, &mut homes));
     module.entry_points[entry].variables = variables;
-    homes.sort_by_key(|&(index, _)| index);
+    homes.compact_sort_by_key(|&(index, _)| index);
     homes.into_iter().map(|(_, home)| home).collect()
 }
 

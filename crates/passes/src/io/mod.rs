@@ -8,7 +8,7 @@ mod members;
 mod traffic;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use shadewright_base::{Diagnostic, Diagnostics, Id};
+use shadewright_base::{CompactSort, Diagnostic, Diagnostics, Id};
 use shadewright_ir::{Builder, Builtin, FunctionId, GlobalId, InstId, Module, Op, Space, Stage, Type, Value};
 
 pub use self::blocks::split_stage_blocks;
@@ -43,7 +43,7 @@ type Touches = FxHashMap<GlobalId, Vec<Touch>>;
 /// dropped. The module's setup becomes part of each entry function, whose body then ends in a terminator.
 pub fn gather_stage_io(
     module: &mut Module,
-    carry: impl Fn(Stage, Space, Builtin, Type) -> Carry,
+    carry: &dyn Fn(Stage, Space, Builtin, Type) -> Carry,
     diagnostics: &mut Diagnostics,
 ) -> Result<(), Stop> {
     refuse_shared_variables(module, diagnostics);
@@ -53,7 +53,7 @@ pub fn gather_stage_io(
     split_stage_blocks(module, &|_| true, diagnostics)?;
     let touches = touches(module);
     let entries = 0..module.entry_points.len();
-    let gather = |entry| members::gather(module, entry, &touches, &carry, diagnostics);
+    let gather = |entry| members::gather(module, entry, &touches, carry, diagnostics);
     let gathered: Vec<_> = entries.map(gather).collect();
     Stop::if_refused(diagnostics)?;
     traffic::reroute(module, &gathered, &touches, diagnostics)?;
@@ -101,7 +101,7 @@ fn refuse_shared_variables(module: &Module, diagnostics: &mut Diagnostics) {
 fn fold_setup(module: &mut Module) {
     let setup = module.setup.take();
     let mut functions: Vec<FunctionId> = module.entry_points.iter().map(|entry| entry.function).collect();
-    functions.sort_unstable();
+    functions.compact_sort();
     functions.dedup();
     let returns = |id: FunctionId| module.walk(module.functions[id].body).any(|id| module[id].op == Op::Return);
     let is_spliced = functions.len() == 1 && setup.is_some_and(|setup| !returns(setup));

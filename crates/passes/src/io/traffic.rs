@@ -1,7 +1,7 @@
 //! Points the code at the members of the new blocks or, where it cannot be, at copies that are filled and emptied.
 
 use rustc_hash::FxHashMap;
-use shadewright_base::Diagnostics;
+use shadewright_base::{CompactSort, Diagnostics};
 use shadewright_ir::{Builder, Global, GlobalId, InstId, Io, Module, Op, Space, Stage, Swizzle, Type, Value};
 
 use super::blocks::parts;
@@ -33,7 +33,7 @@ pub(super) fn reroute(
         routes.extend(own.into_iter().map(|route| (route.variable.id, route)));
     }
     let successors: Successors = routes.keys().map(|&id| (id, Vec::new())).collect();
-    redirect(module, &successors, |builder, used| {
+    redirect(module, &successors, &mut |builder, used| {
         routes[&used.global].take(builder, &used).unwrap_or_else(|| {
             let message = "in this target, only an input that is chosen by constants can be interpolated again";
             diagnostics.error(builder.span, message);
@@ -71,7 +71,7 @@ fn finish(module: &mut Module, entry: usize, routes: &[Route<'_>]) -> Result<(),
     let is_geometry = entry.stage == Stage::Geometry;
     let own = module.walk(module.functions[entry.function].body);
     let mut returns: Vec<InstId> = own.filter(|&id| module[id].op == Op::Return).collect();
-    returns.sort_unstable();
+    returns.compact_sort();
     rewrite(module, |builder, id| {
         if if is_geometry { builder.module[id].op == Op::EmitVertex } else { returns.binary_search(&id).is_ok() } {
             for &(route, copy) in &copied {

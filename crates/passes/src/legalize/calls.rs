@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
-use shadewright_base::{Id, IdVec};
+use shadewright_base::{CompactSort, Id, IdVec};
 use shadewright_ir::{
     Const, Flags, Function, FunctionId, GlobalId, InstId, Module, Op, Param, Passing, Space, Type, Value,
 };
@@ -109,7 +109,7 @@ impl Copier<'_> {
             if !self.spend(slots.len() / SLOTS_PER_STEP) {
                 return;
             }
-            slots.sort_unstable();
+            slots.compact_sort();
             slots.dedup();
             (self.touched[function], is_done[function]) = (slots.into(), true);
         }

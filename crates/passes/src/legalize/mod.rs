@@ -20,7 +20,7 @@ mod memory;
 mod shapes;
 mod values;
 
-use shadewright_base::{Diagnostic, Diagnostics, Span, limits};
+use shadewright_base::{CompactSort, Diagnostic, Diagnostics, Span, limits};
 use shadewright_ir::{FunctionId, Module, Type};
 
 use self::blame::Wanted;
@@ -76,7 +76,7 @@ fn adopt(module: &mut Module, round: Round, shapes: &mut Shapes, diagnostics: &m
     module.entry_points.iter_mut().zip(round.entries).for_each(|(entry, copy)| entry.function = copy);
     module.setup = round.setup;
     let mut copies: Vec<(FunctionId, FunctionId)> = round.copies;
-    copies.sort_unstable();
+    copies.compact_sort();
     keep_functions(module, copies.into_iter().map(|(_, copy)| copy));
     for id in module.globals.ids() {
         let (ty, first) = (module.globals[id].ty, module.globals[id].initializer);
@@ -87,7 +87,7 @@ fn adopt(module: &mut Module, round: Round, shapes: &mut Shapes, diagnostics: &m
             module.globals[id].initializer = first.and_then(|it| shapes.lower_constant(module, it)).map(Into::into);
         }
     }
-    if let Err(too_large) = sweep(module, |variable| round.followed.contains(&variable)) {
+    if let Err(too_large) = sweep(module, &|variable| round.followed.contains(&variable)) {
         diagnostics.push(too_large.into());
     }
 }

@@ -16,7 +16,7 @@ pub fn widen_inputs(module: &mut Module, size: &dyn Fn(&Global) -> Option<u32>) 
             successors.insert(id, vec![module.globals.push(Global { ty, ..old })]);
         }
     }
-    redirect(module, &successors, |builder, used| {
+    redirect(module, &successors, &mut |builder, used| {
         let (wide, inst) = (successors[&used.global][0], builder.module[used.inst]);
         if used.path.len() > dimensions(builder.module, builder.module.globals[wide].ty) {
             return used.point_to(builder, wide, &used.path);

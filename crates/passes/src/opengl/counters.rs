@@ -1,7 +1,7 @@
 //! Makes atomic counters the members of storage buffers.
 
 use rustc_hash::FxHashMap;
-use shadewright_base::Diagnostics;
+use shadewright_base::{CompactSort, Diagnostics};
 use shadewright_interface::{Rules, lay_out};
 use shadewright_ir::{
     Builder, CounterOp, Global, GlobalId, Inst, Major, Member, Module, Op, Space, Struct, Type, Types, Value, scope,
@@ -22,7 +22,7 @@ pub fn buffer_atomic_counters(module: &mut Module, diagnostics: &mut Diagnostics
         return Ok(());
     }
     bind_counter_parameters(module)?;
-    counters.sort_by_key(|&id| (module.globals[id].binding, module.globals[id].offset));
+    counters.compact_sort_by_key(|&id| (module.globals[id].binding, module.globals[id].offset));
     let buffers: Vec<&[GlobalId]> =
         counters.chunk_by(|&a, &b| module.globals[a].binding == module.globals[b].binding).collect();
     let (mut namer, mut successors, mut positions) = (Namer::new(module), Successors::default(), FxHashMap::default());
@@ -31,7 +31,7 @@ pub fn buffer_atomic_counters(module: &mut Module, diagnostics: &mut Diagnostics
         successors.extend(counters.iter().map(|&id| (id, vec![buffer])));
         positions.extend(counters.iter().copied().zip(0..));
     }
-    redirect(module, &successors, |builder, used| {
+    redirect(module, &successors, &mut |builder, used| {
         let path: Path = [builder.i32(positions[&used.global])].into_iter().chain(used.path).collect();
         let place = access(builder, successors[&used.global][0], &path);
         let data = operands_of(builder, used.inst);

@@ -19,7 +19,7 @@ pub fn remove_fixed_function(module: &mut Module, diagnostics: &mut Diagnostics)
     remove_uncalled(module);
     let successors: Successors = affected.into_iter().map(|id| (id, Vec::from_iter(trimmed(module, id)))).collect();
     let mut reported = FxHashSet::default();
-    redirect(module, &successors, |builder, used| {
+    redirect(module, &successors, &mut |builder, used| {
         let (module, global) = (&*builder.module, &builder.module.globals[used.global]);
         let (members, depth) = (members(module, global), dimensions(module, global.ty));
         let index = used.path.get(depth).filter(|_| !is_legacy(global.io)).map(|&index| member_index(module, index));

@@ -3,7 +3,7 @@
 use shadewright_ir::{ImageOperands, Inst, Module, Op};
 
 use crate::flags::with_flags;
-use crate::rewrite::{TooLarge, expand};
+use crate::rewrite::{TooLarge, replace_each};
 
 /// Has each comparison give one number `r`, and makes `(r, r, r, 1)` of it where four were asked for.
 pub fn narrow_shadow_lookups(module: &mut Module) -> Result<(), TooLarge> {
@@ -13,7 +13,7 @@ pub fn narrow_shadow_lookups(module: &mut Module) -> Result<(), TooLarge> {
     if !module.may_use(Op::Sample) {
         return Ok(());
     }
-    expand(module, is_wide, |builder, inst, operands| {
+    replace_each(module, is_wide, |builder, inst, operands| {
         with_flags(builder, inst.flags, |builder| {
             let result = builder.emit_with(Op::Sample, inst.ty.with_size(1), operands, inst.immediate);
             let one = builder.filled(inst.ty.with_size(1), 1);

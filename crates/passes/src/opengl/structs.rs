@@ -36,7 +36,7 @@ pub fn split_out_handles(module: &mut Module, diagnostics: &mut Diagnostics) -> 
         };
         successors.insert(id, heirs);
     }
-    redirect(module, &successors, |builder, used| splitter.lead(builder, &used, &successors[&used.global]))
+    redirect(module, &successors, &mut |builder, used| splitter.lead(builder, &used, &successors[&used.global]))
 }
 
 struct Splitter {

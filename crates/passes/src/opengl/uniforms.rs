@@ -34,7 +34,7 @@ pub fn gather_loose_uniforms(module: &mut Module, diagnostics: &mut Diagnostics)
 
     let positions: FxHashMap<GlobalId, i32> = loose.iter().copied().zip(0..).collect();
     let successors: Successors = loose.iter().map(|&id| (id, vec![block])).collect();
-    redirect(module, &successors, |builder, used| {
+    redirect(module, &successors, &mut |builder, used| {
         let mut path = used.path.clone();
         path.insert(0, builder.i32(positions[&used.global]));
         used.point_to(builder, block, &path)

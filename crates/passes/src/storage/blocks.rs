@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use shadewright_base::CompactSort;
 use shadewright_ir::{Io, Module, Op, Space, Type};
 
 use super::traffic::{self, Routes};
@@ -19,7 +20,7 @@ pub fn separate_block_types(module: &mut Module) -> Result<(), TooLarge> {
     let blocks = values.filter(is_value).map(|ty| module.types.innermost(ty.pointee()));
     let mut blocks: Vec<Type> =
         blocks.filter(|&ty| module.types.as_struct(ty).is_some_and(|id| module.types.structs[id].is_block)).collect();
-    blocks.sort_unstable();
+    blocks.compact_sort();
     blocks.dedup();
     let mut twins = FxHashMap::<Type, (Type, Rc<Way>)>::default();
     for ty in blocks {

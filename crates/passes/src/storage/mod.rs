@@ -88,7 +88,7 @@ fn declared_buffers(module: &Module) -> Vec<Declared> {
 /// their layouts become those of the rules.
 pub fn fit_buffers(
     module: &mut Module,
-    rules_of: impl Fn(&Module, Buffer) -> Option<BufferRules>,
+    rules_of: &dyn Fn(&Module, Buffer) -> Option<BufferRules>,
     diagnostics: &mut Diagnostics,
 ) -> Result<(), Stop> {
     let (mut planner, mut changes) = (Planner::default(), Vec::new());

@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use shadewright_base::{Span, limits};
+use shadewright_base::{CompactSort, Span, limits};
 use shadewright_interface::Rules;
 use shadewright_ir::{
     Layout, LayoutId, LayoutShape, Length, Major, Member, MemberLayout, Module, Scalar, Struct, StructId, Type,
@@ -404,7 +404,7 @@ impl Fitter<'_> {
         let is_short = types.as_array(source.ty).is_none() || types.scalar_count(source.ty) <= SPREAD_SCALARS;
         let count = types.part_count(source.ty).filter(|_| is_short && draft.members.len() <= limits::MEMBERS)?;
         let mut parts: Vec<_> = (0..count).map(|index| (index, source.part(self.module, index))).collect();
-        parts.sort_by_key(|&(_, (_, offset))| offset);
+        parts.compact_sort_by_key(|&(_, (_, offset))| offset);
         let mut ways = Vec::new();
         for (at, &(index, (part, offset))) in parts.iter().enumerate() {
             let next = parts.get(at + 1).map_or(room.end, |&(_, (_, offset))| room.start.saturating_add(offset));
@@ -416,7 +416,7 @@ impl Fitter<'_> {
             let like = self.part_member(source.ty, index, outer);
             ways.push((index, self.place(draft, part, &like, room.start.checked_add(offset)?..next, setting)?));
         }
-        ways.sort_by_key(|&(index, _)| index);
+        ways.compact_sort_by_key(|&(index, _)| index);
         Some(Way::Spread(ways.into_iter().map(|(_, way)| way).collect()).into())
     }
 

@@ -15,7 +15,7 @@ pub fn make_plain_uniforms(
 ) -> Result<(), TooLarge> {
     let blocks = globals_where(module, |global| spaces.contains(&global.space));
     let successors: Successors = blocks.into_iter().filter_map(|id| Some((id, declare(module, id)?))).collect();
-    redirect(module, &successors, |builder, used| {
+    redirect(module, &successors, &mut |builder, used| {
         let (block, heirs) = (&builder.module.globals[used.global], &successors[&used.global]);
         if used.path.len() <= dimensions(builder.module, block.ty) {
             diagnostics.error(builder.span, "a block that is read as a whole cannot become plain uniforms");

@@ -20,7 +20,7 @@ pub fn flatten_blocks(module: &mut Module, diagnostics: &mut Diagnostics) -> Res
             }
         }
     }
-    redirect(module, &successors, |builder, used| {
+    redirect(module, &successors, &mut |builder, used| {
         let Global { ty, layout: Some(layout), .. } = builder.module.globals[used.global] else {
             return Outcome::Handled;
         };

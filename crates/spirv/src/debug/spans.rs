@@ -1,10 +1,9 @@
 //! Turns a module's lines and columns into spans, in the text that it carries or in a stand-in for text that it lacks.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use shadewright_base::{File, FileId, Interner, Sources, Span};
+use shadewright_base::{CompactSort, File, FileId, Interner, Sources, Span};
 
 use super::Columns;
 use super::directives::Numbering;
@@ -80,8 +79,8 @@ impl Resolver<'_> {
                 numbering.add(self.sources, file, self.binary.generator() != 0);
             }
         }
-        // For each file, the widths of the lines that no text has.
-        let mut missing = BTreeMap::<usize, BTreeMap<u32, u32>>::new();
+        // The lines that no text has, by file and number, with their widths.
+        let mut missing = FxHashMap::<(usize, u32), u32>::default();
         let marked = table.marks.iter().filter_map(|mark| mark.1.as_ref());
         for place in marked.chain(&table.calls).chain(table.declarations.iter().map(|it| &it.1)) {
             let (file, (line, column)) = (place.file, place.start);
@@ -91,21 +90,23 @@ impl Resolver<'_> {
             if let Some(found) = numbering.find(&table.files[file].path, line) {
                 self.lines.insert((file, line), found);
             } else {
-                let width = missing.entry(file).or_default().entry(line).or_default();
+                let width = missing.entry((file, line)).or_default();
                 *width = column.min(STAND_IN_COLUMNS).max(*width);
             }
         }
-        for (file, widths) in missing {
-            self.add_stand_in(file, &table.files[file].path, &widths);
+        let mut missing: Vec<_> = missing.into_iter().map(|((file, line), width)| (file, line, width)).collect();
+        missing.compact_sort();
+        for lines in missing.chunk_by(|a, b| a.0 == b.0) {
+            self.add_stand_in(&table.files[lines[0].0].path, lines);
         }
     }
 
     /// Blank lines, each with the number of one that is missing.
-    fn add_stand_in(&mut self, file: usize, path: &str, widths: &BTreeMap<u32, u32>) {
-        let text: String = widths.values().map(|&width| " ".repeat(width as usize) + "\n").collect();
+    fn add_stand_in(&mut self, path: &str, lines: &[(usize, u32, u32)]) {
+        let text: String = lines.iter().map(|&(.., width)| " ".repeat(width as usize) + "\n").collect();
         let Some(added) = self.sources.add_file(path.into(), text.into(), Span::NONE) else { return };
         self.sources.files[added].is_stand_in = true;
-        for (index, &line) in widths.keys().enumerate() {
+        for (index, &(file, line, _)) in lines.iter().enumerate() {
             self.sources.renumber(added, self.sources.files[added].line_starts()[index], line, None);
             self.lines.insert((file, line), (added, index));
         }

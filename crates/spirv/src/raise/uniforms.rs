@@ -21,7 +21,7 @@ pub(super) fn split_narrow_matrices(module: &mut Module, diagnostics: &mut Diagn
     }
     let rules =
         |_: &Module, it: passes::Buffer| (it.space == Space::Uniform && blocks.contains(&it.ty)).then_some(RULES);
-    passes::fit_buffers(module, rules, diagnostics)
+    passes::fit_buffers(module, &rules, diagnostics)
 }
 
 fn has_narrow_matrix(module: &Module, layout: LayoutId) -> bool {

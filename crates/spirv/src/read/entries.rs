@@ -1,6 +1,6 @@
 //! Entry points, with their interfaces and execution modes.
 
-use shadewright_base::limits;
+use shadewright_base::{CompactSort, limits};
 use shadewright_ir::{Builtin, EntryPoint, FeedbackStride, GlobalId, Modes, Op, Primitive, Scalar, Space, Stage};
 use shadewright_ir::{ConstKind, Type, Value};
 use spirv::{ExecutionMode as Mode, ExecutionModel, Word};
@@ -86,7 +86,7 @@ impl Reader<'_> {
             };
             entry.variables.extend(self.module().globals[global].space.is_stage_io().then_some(global));
         }
-        entry.variables.sort_unstable();
+        entry.variables.compact_sort();
         entry.variables.dedup();
         for &id in &entry.variables {
             if entry.stage == Stage::Vertex {

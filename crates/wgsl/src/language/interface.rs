@@ -37,24 +37,23 @@ impl Extensions {
     }
 }
 
-/// Whether `requires` can name it. All of them are always available.
-pub(crate) fn is_language_extension(name: &str) -> bool {
-    matches!(
-        name,
-        "readonly_and_readwrite_storage_textures"
-            | "packed_4x8_integer_dot_product"
-            | "unrestricted_pointer_parameters"
-            | "pointer_composite_access"
-            | "uniform_buffer_standard_layout"
-            | "subgroup_id"
-            | "subgroup_uniformity"
-            | "texture_and_sampler_let"
-            | "texture_formats_tier1"
-            | "linear_indexing"
-            | "immediate_address_space"
-            | "fragment_depth"
-            | "buffer_view"
-    )
+words! {
+    /// What `requires` can name, in the order of the alphabet. All are always available.
+    enum LanguageExtension {
+        BufferView = "buffer_view",
+        FragmentDepth = "fragment_depth",
+        ImmediateAddressSpace = "immediate_address_space",
+        LinearIndexing = "linear_indexing",
+        Packed4x8IntegerDotProduct = "packed_4x8_integer_dot_product",
+        PointerCompositeAccess = "pointer_composite_access",
+        ReadonlyAndReadwriteStorageTextures = "readonly_and_readwrite_storage_textures",
+        SubgroupId = "subgroup_id",
+        SubgroupUniformity = "subgroup_uniformity",
+        TextureAndSamplerLet = "texture_and_sampler_let",
+        TextureFormatsTier1 = "texture_formats_tier1",
+        UniformBufferStandardLayout = "uniform_buffer_standard_layout",
+        UnrestrictedPointerParameters = "unrestricted_pointer_parameters",
+    }
 }
 
 words! {

@@ -45,7 +45,7 @@ pub fn settle(module: &mut Module, options: &WriteOptions, diagnostics: &mut Dia
 /// Rewrites all else that WGSL cannot say in a settled module.
 pub fn raise(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
     passes::lower_integer_matrices(module)?;
-    passes::fit_buffers(module, buffer_rules, diagnostics)?;
+    passes::fit_buffers(module, &buffer_rules, diagnostics)?;
     passes::expand_comparisons(module)?;
     passes::expand(module, operations::is_lacking)?;
     control::make_selects(module)?;

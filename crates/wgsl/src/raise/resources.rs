@@ -1,7 +1,7 @@
 //! How buffers and images may be accessed, and where everything is bound.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use shadewright_base::{Diagnostic, Diagnostics, IdVec};
+use shadewright_base::{CompactSort, Diagnostic, Diagnostics, IdVec};
 use shadewright_ir::{Global, GlobalId, InstId, Language, Memory, Module, Op, Space, Stage, Type, Types};
 use shadewright_passes::{self as passes, TooLarge, tools};
 
@@ -41,7 +41,7 @@ pub(super) fn settle_access(module: &mut Module, diagnostics: &mut Diagnostics) 
         }
     }
     // A texture needs no format.
-    passes::read_as_textures(module, |it, image| image.format.is_none() && it.memory.contains(Memory::READ_ONLY))
+    passes::read_as_textures(module, &|it, image| image.format.is_none() && it.memory.contains(Memory::READ_ONLY))
 }
 
 fn is_storage_image(types: &Types, ty: Type) -> bool {
@@ -93,7 +93,7 @@ pub(super) fn bind(module: &mut Module, options: &WriteOptions, diagnostics: &mu
     };
     for index in 0..module.entry_points.len() {
         let mut used = Vec::from_iter(reached_globals(module, module.entry_points[index].function));
-        used.sort_by_key(|&id| (is_sampler(module, id), id));
+        used.compact_sort_by_key(|&id| (is_sampler(module, id), id));
         let mut holders = FxHashMap::default();
         for id in used {
             let Some((set, binding)) = place(&module.globals[id]) else { continue };

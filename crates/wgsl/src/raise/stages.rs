@@ -110,7 +110,7 @@ fn gather(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnos
         None if builtin == Builtin::PointSize && has_default_points => Carry::Dropped,
         None => Carry::Left,
     };
-    passes::gather_stage_io(module, carry, diagnostics)
+    passes::gather_stage_io(module, &carry, diagnostics)
 }
 
 /// A vertex shader must have a position, even if it sets none.

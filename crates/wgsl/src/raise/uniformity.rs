@@ -9,7 +9,7 @@ use shadewright_ir::{
 use super::atomics::is_atomic;
 
 /// The functions that hold an instruction which `is_sought`, and those that call them.
-fn holders(module: &Module, is_sought: impl Fn(InstId) -> bool) -> FxHashSet<FunctionId> {
+fn holders(module: &Module, is_sought: &dyn Fn(InstId) -> bool) -> FxHashSet<FunctionId> {
     let (mut pending, mut callers) = (Vec::new(), FxHashMap::<FunctionId, Vec<FunctionId>>::default());
     for (function, definition) in module.functions.entries() {
         for id in module.walk(definition.body) {
@@ -30,8 +30,8 @@ fn holders(module: &Module, is_sought: impl Fn(InstId) -> bool) -> FxHashSet<Fun
 }
 
 /// Whether any instruction that `is_sought` runs under a condition, or after a `return` that does.
-pub(crate) fn is_ever_conditional(module: &Module, is_sought: impl Fn(InstId) -> bool) -> bool {
-    let holders = holders(module, &is_sought);
+pub(crate) fn is_ever_conditional(module: &Module, is_sought: &dyn Fn(InstId) -> bool) -> bool {
+    let holders = holders(module, is_sought);
     holders.iter().any(|&function| {
         let (mut walker, mut may_have_left) = (Walker::new(module.functions[function].body), false);
         while let Some(id) = walker.next_inst(module) {
@@ -79,7 +79,7 @@ pub(super) struct Uniformity {
 impl Uniformity {
     pub(super) fn of(module: &Module) -> Self {
         let mut this = Self::default();
-        let waiting = holders(module, |id| module[id].op == Op::ControlBarrier);
+        let waiting = holders(module, &|id| module[id].op == Op::ControlBarrier);
         for function in module.functions.ids() {
             let critical = critical_constructs(module, function, &waiting);
             this.add_function(module, function, &critical);

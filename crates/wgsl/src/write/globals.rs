@@ -1,9 +1,7 @@
 //! Module variables, constants and overrides.
 
-use std::collections::BTreeSet;
-
 use rustc_hash::{FxHashMap, FxHashSet};
-use shadewright_base::Diagnostic;
+use shadewright_base::{CompactSort, Diagnostic};
 use shadewright_ir::{
     Flags, FunctionId, Global, GlobalId, InstId, Language, Length, Memory, Module, Op, Space, Type, Value,
 };
@@ -11,6 +9,7 @@ use shadewright_print::c::Expressions;
 use shadewright_print::{Form, Plan, Printer, Statement, put};
 
 use super::Writer;
+use crate::language::LanguageExtension;
 
 /// The first values that the setup gives to private variables, if each is an expression of overrides.
 pub(super) fn initializers(module: &Module, plan: &Plan<'_>) -> Option<FxHashMap<GlobalId, Value>> {
@@ -63,7 +62,7 @@ impl Writer<'_> {
         } else if is_shared_block(&global) && module.globals.iter().filter(is_shared_block).count() > 1 {
             self.lacks("workgroup variables that overlap");
         } else if global.space == Space::PushConstant {
-            self.language_extensions.insert("immediate_address_space");
+            self.require(LanguageExtension::ImmediateAddressSpace);
         }
         self.put(" ");
         self.names.globals[id].into_iter().for_each(|name| self.put_name(name));
@@ -81,14 +80,19 @@ impl Writer<'_> {
     }
 
     /// The resources that a function from WGSL names to no effect. They count all the same when WebGPU derives a layout.
-    pub(super) fn idle_resources(&self, function: FunctionId) -> BTreeSet<GlobalId> {
-        let (module, mut idle, mut busy) = (self.module, BTreeSet::new(), FxHashSet::default());
-        for id in module.walk(module.functions[function].body).filter(|_| self.is_from_wgsl()) {
+    pub(super) fn idle_resources(&self, function: FunctionId) -> Vec<GlobalId> {
+        let (module, mut idle, mut busy) = (self.module, Vec::new(), FxHashSet::default());
+        if !self.is_from_wgsl() {
+            return idle;
+        }
+        for id in module.walk(module.functions[function].body) {
             let globals = module.operands_of(id).iter().filter_map(|operand| operand.as_global());
             let resources = globals.filter(|&global| module.globals[global].space.is_resource());
             if self.plan.form(id) == Form::Absent { idle.extend(resources) } else { busy.extend(resources) }
         }
-        idle.retain(|id| !busy.contains(id));
+        // This drops repeats too.
+        idle.retain(|&id| busy.insert(id));
+        idle.compact_sort();
         idle
     }
 

@@ -6,6 +6,7 @@ use shadewright_ir::{LayoutId, LayoutShape, Major, MemberLayout, Scalar, Space, 
 use shadewright_print::Printer;
 
 use super::Writer;
+use crate::language::LanguageExtension;
 use crate::raise::atomics::Flavor;
 
 /// For each member, the size that it must be given.
@@ -157,7 +158,7 @@ impl<'a> Writer<'a> {
     /// Without an extension, what a uniform buffer nests is in whole rows of 16 bytes.
     fn require_rows(&mut self, placed: Placed, bytes: u32) {
         if placed.is_uniform && !bytes.is_multiple_of(16) {
-            self.language_extensions.insert("uniform_buffer_standard_layout");
+            self.require(LanguageExtension::UniformBufferStandardLayout);
         }
     }
 

@@ -17,15 +17,13 @@ mod stages;
 mod statements;
 mod types;
 
-use std::collections::BTreeSet;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright_base::{Diagnostic, Diagnostics};
 use shadewright_interface::Choices;
 use shadewright_ir::{GlobalId, InstId, Language, Module, Op, Stage, Value};
 use shadewright_print::{Form, Page, Plan, Printer, put};
 
-use crate::language::Extensions;
+use crate::language::{Extensions, LanguageExtension};
 use crate::raise::atomics::Atomics;
 use crate::raise::code;
 use crate::raise::operations::needs_neighbors;
@@ -58,7 +56,7 @@ struct Writer<'a> {
     sizes: layout::Sizes,
     function: functions::Current<'a>,
     extensions: Extensions,
-    language_extensions: BTreeSet<&'static str>,
+    is_required: [bool; LanguageExtension::ALL.len()],
     /// Each lack is reported for its first use.
     reported: FxHashSet<String>,
 }
@@ -87,7 +85,7 @@ pub fn write(
         sizes: FxHashMap::default(),
         function: Default::default(),
         extensions: Extensions::empty(),
-        language_extensions: BTreeSet::new(),
+        is_required: Default::default(),
         reported: FxHashSet::default(),
     };
     let text = writer.shader();
@@ -121,12 +119,12 @@ impl Writer<'_> {
     fn directives(&mut self) {
         let (module, plan) = (self.module, self.plan);
         self.extensions.iter().for_each(|extension| put!(self, "enable {};\n", extension.word()));
-        for extension in &self.language_extensions {
+        for extension in self.required() {
             put!(self, "requires {extension};\n");
         }
         let is_written = |id: InstId| plan.form(id) != Form::Absent;
         // Other languages allow these anywhere, and leave the result undefined if the invocations have parted.
-        if self.has_fragments() && is_ever_conditional(module, |id| is_written(id) && needs_neighbors(module, id)) {
+        if self.has_fragments() && is_ever_conditional(module, &|id| is_written(id) && needs_neighbors(module, id)) {
             self.put("diagnostic(off, derivative_uniformity);\n");
         }
         let is_collective = |id: InstId| is_written(id) && (Op::SubgroupElect..=Op::QuadAny).contains(&module[id].op);
@@ -134,10 +132,20 @@ impl Writer<'_> {
         let is_shift =
             |id: InstId| is_written(id) && (Op::SubgroupShuffleXor..=Op::SubgroupShuffleDown).contains(&module[id].op);
         if self.extensions.contains(Extensions::SUBGROUPS)
-            && (code(module).any(is_shift) || is_ever_conditional(module, is_collective))
+            && (code(module).any(is_shift) || is_ever_conditional(module, &is_collective))
         {
             self.put("diagnostic(off, subgroup_uniformity);\n");
         }
+    }
+
+    fn require(&mut self, extension: LanguageExtension) {
+        self.is_required[extension as usize] = true;
+    }
+
+    /// The names of the language extensions that the text needs.
+    fn required(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let is_required = self.is_required;
+        LanguageExtension::ALL.iter().filter(move |&&it| is_required[it as usize]).map(|it| it.name())
     }
 
     fn has_fragments(&self) -> bool {

@@ -140,7 +140,7 @@ impl<'a> Writer<'a> {
                 .extend(members.iter().enumerate().map(|(index, name)| (Named::Member(id, index), name.clone())));
         }
         choices.extensions.extend(self.extensions.iter().map(|extension| extension.word().into()));
-        choices.extensions.extend(self.language_extensions.iter().map(|&extension| extension.into()));
+        choices.extensions.extend(self.required().map(Into::into));
     }
 
     /// A block with no name of its own is called after its type: `Lights` gives `lights`, and `UBO` gives `ubo`.

@@ -6,7 +6,7 @@ use shadewright_ir::{
 use shadewright_print::{Name, Printer, Statement, put};
 
 use super::Writer;
-use crate::language::{BuiltinValue, Extensions};
+use crate::language::{BuiltinValue, Extensions, LanguageExtension};
 
 /// The width past which parameters stand on lines of their own.
 const LINE_WIDTH: usize = 100;
@@ -82,7 +82,7 @@ impl<'a> Writer<'a> {
     fn builtin_attribute(&mut self, value: BuiltinValue, io: &Io) {
         self.extensions |= value.needs();
         if matches!(value, BuiltinValue::SubgroupId | BuiltinValue::NumSubgroups) {
-            self.language_extensions.insert("subgroup_id");
+            self.require(LanguageExtension::SubgroupId);
         }
         put!(self, "@builtin({}", value.name());
         // A promise about depth is only a hint, and not every browser takes it.
@@ -90,7 +90,7 @@ impl<'a> Writer<'a> {
         let promise =
             modes.reduce(Modes::intersection).unwrap_or_default() & (Modes::DEPTH_LESS | Modes::DEPTH_GREATER);
         if value == BuiltinValue::FragDepth && self.is_from_wgsl() && !promise.is_empty() {
-            self.language_extensions.insert("fragment_depth");
+            self.require(LanguageExtension::FragmentDepth);
             self.put(if promise == Modes::DEPTH_LESS { ", less" } else { ", greater" });
         }
         self.put(") ");

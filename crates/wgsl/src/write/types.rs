@@ -1,6 +1,6 @@
 //! The names of types, and the declarations of structs.
 
-use shadewright_base::Diagnostic;
+use shadewright_base::{CompactSort, Diagnostic};
 use shadewright_ir::{Dim, Flags, Format, Image, Length, Memory, Scalar, Space, StructId, Type, TypeKind};
 use shadewright_print::c::Expressions;
 use shadewright_print::{Printer, put};
@@ -165,7 +165,7 @@ impl Writer<'_> {
         while let Some((id, flavor)) = self.names.undeclared_structs.pop() {
             declarations.push(((id, flavor == Flavor::Plain), self.capture(|this| this.declare_struct(id, flavor))));
         }
-        declarations.sort_unstable();
+        declarations.compact_sort();
         declarations.iter().for_each(|(_, text)| put!(self, "{text}\n"));
     }
 

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::Parser;
 use super::lexer::Kind;
 use super::tree::{Attribute, AttributeKind, ExprId, ExprKind, Level, Name};
-use crate::language::{Extensions, Keyword, is_language_extension};
+use crate::language::{Extensions, Keyword, LanguageExtension};
 
 /// The rules that the filters of one range have named, by the one or two parts of their names.
 pub(super) type Rules = FxHashMap<(Symbol, Option<Symbol>), (Level, Span)>;
@@ -148,7 +148,7 @@ impl Parser<'_> {
 
     fn extension(&mut self, keyword: Keyword, Name { symbol, span }: Name) {
         let word = &self.names[symbol];
-        let error = match (keyword, Extensions::named(word), is_language_extension(word)) {
+        let error = match (keyword, Extensions::named(word), LanguageExtension::from_name(word).is_some()) {
             (Keyword::Enable, Some(extension), _) => return self.tree.extensions |= extension,
             (Keyword::Requires, _, true) => return,
             (_, Some(_), _) => Diagnostic::error(span, format!("`{word}` is named by `enable`, not `requires`")),

@@ -1,6 +1,6 @@
 //! Searches the graph of a function: reports what fails in it, and sums up the rest for its callers.
 
-use shadewright_base::{Diagnostic, Diagnostics, Span};
+use shadewright_base::{CompactSort, Diagnostic, Diagnostics, Span};
 use shadewright_ir::{InstId, Module, Op, Space};
 
 use super::graph::{Graph, Meaning, Node, Source, Visited};
@@ -54,7 +54,7 @@ impl Context<'_> {
     ) -> Summary {
         let (mut summary, mut visited) = (Summary::default(), self.graph.unvisited());
         // Each node is blamed once, and for the gravest requirement that reaches it.
-        requirements.sort_by_key(|(_, requirement)| requirement.collective.level);
+        requirements.compact_sort_by_key(|(_, requirement)| requirement.collective.level);
         for &(start, requirement) in &*requirements {
             let mut is_reported = false;
             for node in self.graph.search(start, &mut visited) {

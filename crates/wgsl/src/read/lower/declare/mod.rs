@@ -11,7 +11,7 @@ mod variables;
 
 pub(super) use functions::{Body, Function};
 pub(super) use overrides::Overrides;
-use shadewright_base::Span;
+use shadewright_base::{CompactSort, Span};
 use shadewright_ir::{self as ir, Type};
 pub(super) use variables::{Variable, block_names};
 
@@ -40,7 +40,7 @@ impl Lowerer<'_> {
                 Some(module.functions.push(ir::Function { body, ..ir::Function::new(None, Span::NONE, Type::VOID) }));
         }
         // They were made in order of dependency.
-        module.entry_points.sort_by_key(|entry| entry.span.start);
+        module.entry_points.compact_sort_by_key(|entry| entry.span.start);
         self.finish_overrides();
         self.make_coherent();
     }

@@ -1,7 +1,7 @@
 //! `override` declarations: specialization constants, unless the caller fixes them or they follow from others.
 
 use rustc_hash::FxHashMap;
-use shadewright_base::{Diagnostic, Span, closest};
+use shadewright_base::{CompactSort, Diagnostic, Span, closest};
 use shadewright_ir::{Flags, InstId, Number, Op, Scalar, Space, Type};
 
 use super::attributes::find;
@@ -131,7 +131,7 @@ impl Lowerer<'_> {
     /// Gives the lowest free ids in order of declaration, and reports the fixed values that nothing took.
     pub(super) fn finish_overrides(&mut self) {
         let Overrides { fixed, is_used, ids, unnumbered } = &mut self.overrides;
-        unnumbered.sort_by_key(|(span, _)| span.start);
+        unnumbered.compact_sort_by_key(|(span, _)| span.start);
         for (&(_, inst), id) in unnumbered.iter().zip((0..).filter(|id| !ids.contains_key(id))) {
             self.builder.module.insts[inst].immediate = id;
         }

@@ -1,7 +1,7 @@
 //! Module variables, and their uses.
 
 use rustc_hash::FxHashMap;
-use shadewright_base::{Diagnostic, Interner, Span, Symbol};
+use shadewright_base::{CompactSort, Diagnostic, Interner, Span, Symbol};
 use shadewright_ir::{self as ir, Flags, FunctionId, Global, GlobalId, Memory, Space, Type, semantics};
 
 use super::functions::Use;
@@ -46,7 +46,7 @@ pub(in crate::read::lower) fn block_names(tree: &Tree, order: &Order, names: &In
         counts.entry(mentioned).and_modify(|count| *count -= 1);
     }
     let mut found: Vec<Symbol> = counts.into_iter().filter(|&(_, count)| count == 0).map(|(name, _)| name).collect();
-    found.sort_unstable();
+    found.compact_sort();
     found
 }
 
