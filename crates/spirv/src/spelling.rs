@@ -1,7 +1,10 @@
 //! What SPIR-V calls the IR's keywords. The writer looks them up, and the reader searches the same tables.
 
-use shadewright_ir::{Builtin, CounterOp, Dim, Format, Modes, RayProperty, Space, Stage};
-use spirv::{BuiltIn, Capability, ExecutionMode as Mode, ExecutionModel, ImageFormat, Op as Spv, StorageClass};
+use shadewright_ir::{Builtin, CounterOp, Dim, Format, Hint, Modes, RayProperty, Scan, Space, Stage};
+use spirv::{
+    BuiltIn, Capability, ExecutionMode as Mode, ExecutionModel, GroupOperation, ImageFormat, LoopControl, Op as Spv,
+    SelectionControl, StorageClass,
+};
 
 pub(crate) fn builtin(builtin: Builtin) -> Option<BuiltIn> {
     macro_rules! table {
@@ -183,3 +186,29 @@ pub(crate) fn counter_opcode(op: CounterOp) -> Spv {
         CounterOp::CompareExchange => Spv::AtomicCompareExchange,
     }
 }
+
+pub(crate) fn group_operation(scan: Scan) -> GroupOperation {
+    match scan {
+        Scan::Reduce => GroupOperation::Reduce,
+        Scan::Inclusive => GroupOperation::InclusiveScan,
+        Scan::Exclusive => GroupOperation::ExclusiveScan,
+        Scan::Clustered => GroupOperation::ClusteredReduce,
+    }
+}
+
+pub(crate) const SELECTION_HINTS: [(Hint, SelectionControl); 2] =
+    [(Hint::Flatten, SelectionControl::FLATTEN), (Hint::DontFlatten, SelectionControl::DONT_FLATTEN)];
+
+/// In the order of their bits, which is that of their counts. Each has the first minor version that can say it, and the
+/// earlier bit that rules it out.
+pub(crate) const LOOP_HINTS: [(Hint, LoopControl, u8, LoopControl); 9] = [
+    (Hint::Unroll, LoopControl::UNROLL, 0, LoopControl::NONE),
+    (Hint::DontUnroll, LoopControl::DONT_UNROLL, 0, LoopControl::UNROLL),
+    (Hint::DependencyInfinite, LoopControl::DEPENDENCY_INFINITE, 1, LoopControl::NONE),
+    (Hint::DependencyLength, LoopControl::DEPENDENCY_LENGTH, 1, LoopControl::DEPENDENCY_INFINITE),
+    (Hint::MinIterations, LoopControl::MIN_ITERATIONS, 4, LoopControl::NONE),
+    (Hint::MaxIterations, LoopControl::MAX_ITERATIONS, 4, LoopControl::NONE),
+    (Hint::IterationMultiple, LoopControl::ITERATION_MULTIPLE, 4, LoopControl::NONE),
+    (Hint::PeelCount, LoopControl::PEEL_COUNT, 4, LoopControl::DONT_UNROLL),
+    (Hint::PartialCount, LoopControl::PARTIAL_COUNT, 4, LoopControl::DONT_UNROLL),
+];

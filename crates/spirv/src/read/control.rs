@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use shadewright_base::{Id, limits};
-use shadewright_ir::{ConstructId, FunctionId, Hint, InstId, Op, Type, Value};
-use spirv::{SelectionControl, Word};
+use shadewright_ir::{ConstructId, FunctionId, InstId, Op, Type, Value};
+use spirv::Word;
 
 use super::Reader;
 use super::code::Step;
@@ -13,6 +13,7 @@ use super::loops::Loop;
 use super::phis::Phi;
 use super::switches::Switch;
 use crate::binary::{Operands, Outcome};
+use crate::spelling::SELECTION_HINTS;
 
 /// An index into [`Flow::blocks`].
 pub(super) type BlockId = usize;
@@ -245,11 +246,10 @@ impl Reader<'_> {
     }
 
     pub(super) fn add_selection_hints(&mut self, owner: InstId, control: Word) {
-        let hints = [(SelectionControl::FLATTEN, Hint::Flatten), (SelectionControl::DONT_FLATTEN, Hint::DontFlatten)];
-        let hint = hints.into_iter().find(|(bit, _)| control & bit.bits() != 0);
+        let hint = SELECTION_HINTS.into_iter().find(|(_, bit)| control & bit.bits() != 0);
         let module = &mut *self.builder.module;
         let construct = module[owner].construct();
-        module.constructs[construct].hints.extend(hint.map(|(_, hint)| (hint, 0)));
+        module.constructs[construct].hints.extend(hint.map(|(hint, _)| (hint, 0)));
     }
 
     fn new_owner(&mut self, op: Op, operands: &[Value]) -> InstId {

@@ -2,12 +2,13 @@
 
 use shadewright_base::Id;
 use shadewright_ir::{Hint, Op, Type, Value};
-use spirv::{LoopControl, Word};
+use spirv::Word;
 
 use super::Reader;
 use super::code::Step;
 use super::control::{BlockId, Kind, Next, Role};
 use crate::binary::{Operands, Outcome};
+use crate::spelling::LOOP_HINTS;
 
 #[derive(Clone, Copy)]
 pub(super) struct Loop {
@@ -128,18 +129,7 @@ impl Reader<'_> {
 }
 
 fn hints(control: Word, counts: Operands<'_>) -> Vec<(Hint, u32)> {
-    let all = [
-        (LoopControl::UNROLL, Hint::Unroll),
-        (LoopControl::DONT_UNROLL, Hint::DontUnroll),
-        (LoopControl::DEPENDENCY_INFINITE, Hint::DependencyInfinite),
-        (LoopControl::DEPENDENCY_LENGTH, Hint::DependencyLength),
-        (LoopControl::MIN_ITERATIONS, Hint::MinIterations),
-        (LoopControl::MAX_ITERATIONS, Hint::MaxIterations),
-        (LoopControl::ITERATION_MULTIPLE, Hint::IterationMultiple),
-        (LoopControl::PEEL_COUNT, Hint::PeelCount),
-        (LoopControl::PARTIAL_COUNT, Hint::PartialCount),
-    ];
     let mut counts = counts.0.iter().copied();
-    let given = all.into_iter().filter(|(bit, _)| control & bit.bits() != 0);
-    given.filter_map(|(_, hint)| Some((hint, if hint.has_count() { counts.next()? } else { 0 }))).collect()
+    let given = LOOP_HINTS.into_iter().filter(|(_, bit, ..)| control & bit.bits() != 0);
+    given.filter_map(|(hint, ..)| Some((hint, if hint.has_count() { counts.next()? } else { 0 }))).collect()
 }

@@ -2,7 +2,7 @@
 
 use shadewright_ir::{CounterOp, Immediate, Op, RayProperty, Scalar, Scan, Type, Value, scope};
 use smallvec::{SmallVec, smallvec};
-use spirv::{GroupOperation, MemorySemantics, Op as Spv, Word};
+use spirv::{MemorySemantics, Op as Spv, Word};
 
 use super::Reader;
 use super::operations::{self, Row, Sign};
@@ -104,12 +104,10 @@ impl Reader<'_> {
             Op::QuadSwap => (op, &rest.first::<1>()?[..], self.constant_u32(rest.word(1)?)?),
             Op::SubgroupRotate if rest.0.len() > 2 => (Op::SubgroupClusteredRotate, rest.0, 0),
             _ if op.row().immediate == Immediate::Scan => {
-                let scan = match GroupOperation::from_u32(rest.word(0)?) {
-                    Some(GroupOperation::Reduce) => Scan::Reduce,
-                    Some(GroupOperation::InclusiveScan) => Scan::Inclusive,
-                    Some(GroupOperation::ExclusiveScan) => Scan::Exclusive,
-                    Some(GroupOperation::ClusteredReduce) => Scan::Clustered,
-                    _ => fail!("this group operation is not supported"),
+                let number = rest.word(0)?;
+                let Some(&scan) = Scan::ALL.iter().find(|&&scan| spelling::group_operation(scan) as Word == number)
+                else {
+                    fail!("this group operation is not supported");
                 };
                 (op, rest.skip(1).0, scan as u32)
             }

@@ -2,10 +2,11 @@
 
 use shadewright_ir::{Construct, ConstructId, Hint, Inst, InstId, Op, Type, Value};
 use smallvec::SmallVec;
-use spirv::{Capability, LoopControl, Op as Spv, SelectionControl, Word};
+use spirv::{Capability, Op as Spv, SelectionControl, Word};
 
 use super::Writer;
 use super::constants::literal;
+use crate::spelling::{LOOP_HINTS, SELECTION_HINTS};
 
 /// SPIR-V's universal limit.
 const NESTING: usize = 1023;
@@ -267,21 +268,8 @@ impl Writer<'_> {
 
     /// The mask and its counts. A hint that the version lacks, or that contradicts an earlier one, is left out.
     fn loop_control(&self, construct: &Construct) -> SmallVec<[Word; 4]> {
-        use LoopControl as Control;
-        let (none, unrolled) = (Control::NONE, Control::DONT_UNROLL);
-        let hints = [
-            (Hint::Unroll, Control::UNROLL, 0, none),
-            (Hint::DontUnroll, Control::DONT_UNROLL, 0, Control::UNROLL),
-            (Hint::DependencyInfinite, Control::DEPENDENCY_INFINITE, 1, none),
-            (Hint::DependencyLength, Control::DEPENDENCY_LENGTH, 1, Control::DEPENDENCY_INFINITE),
-            (Hint::MinIterations, Control::MIN_ITERATIONS, 4, none),
-            (Hint::MaxIterations, Control::MAX_ITERATIONS, 4, none),
-            (Hint::IterationMultiple, Control::ITERATION_MULTIPLE, 4, none),
-            (Hint::PeelCount, Control::PEEL_COUNT, 4, unrolled),
-            (Hint::PartialCount, Control::PARTIAL_COUNT, 4, unrolled),
-        ];
         let mut words = SmallVec::from_slice(&[0]);
-        for (hint, bit, since, excluded_by) in hints {
+        for (hint, bit, since, excluded_by) in LOOP_HINTS {
             let Some(&(_, count)) = construct.hints.iter().find(|(given, _)| *given == hint) else { continue };
             let is_void = hint == Hint::IterationMultiple && count == 0;
             if self.is_at_least(since) && words[0] & excluded_by.bits() == 0 && !is_void {
@@ -299,10 +287,6 @@ fn has_no_else(inst: &Inst, construct: &Construct) -> bool {
 }
 
 fn selection_control(construct: &Construct) -> SelectionControl {
-    let control = construct.hints.iter().find_map(|(hint, _)| match hint {
-        Hint::Flatten => Some(SelectionControl::FLATTEN),
-        Hint::DontFlatten => Some(SelectionControl::DONT_FLATTEN),
-        _ => None,
-    });
-    control.unwrap_or(SelectionControl::NONE)
+    let given = construct.hints.iter().find_map(|&(hint, _)| SELECTION_HINTS.into_iter().find(|row| row.0 == hint));
+    given.map_or(SelectionControl::NONE, |(_, control)| control)
 }

@@ -6,6 +6,7 @@ use spirv::{Capability, GroupOperation, Op as Spv, Word};
 use super::Writer;
 use super::arithmetic::by_kind;
 use super::constants::scalar_of;
+use crate::spelling::group_operation;
 
 impl Writer<'_> {
     pub(super) fn subgroup_operation(&mut self, inst: &Inst, operands: &[Value]) -> Word {
@@ -22,12 +23,7 @@ impl Writer<'_> {
         let op = if inst.op == Op::SubgroupBroadcast && is_dynamic { Op::SubgroupShuffle } else { inst.op };
         let (opcode, mut capability) = core_opcode(op, scalar_of(first));
         let has_scan = capability == Capability::GroupNonUniformArithmetic || op == Op::SubgroupBallotCount;
-        let scan = has_scan.then(|| match Scan::ALL[inst.immediate as usize] {
-            Scan::Reduce => GroupOperation::Reduce,
-            Scan::Inclusive => GroupOperation::InclusiveScan,
-            Scan::Exclusive => GroupOperation::ExclusiveScan,
-            Scan::Clustered => GroupOperation::ClusteredReduce,
-        });
+        let scan = has_scan.then(|| group_operation(Scan::ALL[inst.immediate as usize]));
         if scan == Some(GroupOperation::ClusteredReduce) {
             capability = Capability::GroupNonUniformClustered;
         }

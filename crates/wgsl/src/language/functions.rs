@@ -1,4 +1,4 @@
-//! The built-in functions: one row each, with its signature and what it becomes.
+//! The built-in functions: one row each, with its signature and what it becomes. The writer reads the same rows.
 
 use shadewright_ir::{Class, Op, Scalar, Scan, Type, semantics};
 
@@ -136,194 +136,207 @@ const fn fixed(params: &[Param], result: Param) -> Signature {
     concrete(Class::empty(), params, result)
 }
 
-pub(crate) fn function(name: &str) -> Option<Function> {
-    math(name).or_else(|| bits(name)).or_else(|| resources(name)).or_else(|| collective(name))
-}
+const ONE: Signature = generic(FLOATS, &[T], T);
+const TWO: Signature = generic(FLOATS, &[T, T], T);
+const THREE: Signature = generic(FLOATS, &[T, T, T], T);
+const BITS: Signature = concrete(INTEGERS, &[T], T);
+const NUMBER: Signature = concrete(NUMBERS, &[T], T);
+const BY_ID: Signature = concrete(NUMBERS, &[T, Integer], T);
+const BY_OFFSET: Signature = concrete(NUMBERS, &[T, U32], T);
 
-fn math(name: &str) -> Option<Function> {
-    const ONE: Signature = generic(FLOATS, &[T], T);
-    const TWO: Signature = generic(FLOATS, &[T, T], T);
-    const THREE: Signature = generic(FLOATS, &[T, T, T], T);
-    let (op, signature) = match name {
-        "abs" => (Op::Abs, generic(NUMBERS, &[T], T)),
-        "acos" => (Op::Acos, ONE),
-        "acosh" => (Op::Acosh, ONE),
-        "all" => (Op::All, generic(BOOLS, &[T], BOOL)),
-        "any" => (Op::Any, generic(BOOLS, &[T], BOOL)),
-        "asin" => (Op::Asin, ONE),
-        "asinh" => (Op::Asinh, ONE),
-        "atan" => (Op::Atan, ONE),
-        "atan2" => (Op::Atan2, TWO),
-        "atanh" => (Op::Atanh, ONE),
-        "ceil" => (Op::Ceil, ONE),
-        "clamp" => (Op::Clamp, generic(NUMBERS, &[T, T, T], T)),
-        "cos" => (Op::Cos, ONE),
-        "cosh" => (Op::Cosh, ONE),
-        "cross" => (Op::Cross, generic(FLOAT_VECTORS, &[T, T], T)),
-        "degrees" => (Op::Degrees, ONE),
-        "determinant" => (Op::Determinant, generic(MATRICES, &[T], Lane)),
-        "distance" => (Op::Distance, generic(FLOATS, &[T, T], Lane)),
-        "dot" => (Op::Dot, generic(NUMBERS.difference(Class::SCALAR), &[T, T], Lane)),
-        "exp" => (Op::Exp, ONE),
-        "exp2" => (Op::Exp2, ONE),
-        "faceForward" => (Op::FaceForward, generic(FLOAT_VECTORS, &[T, T, T], T)),
-        "floor" => (Op::Floor, ONE),
-        "fma" => (Op::Fma, THREE),
-        "fract" => (Op::Fract, ONE),
-        "frexp" => (Op::Frexp, generic(FLOATS, &[T], Other)),
-        "inverseSqrt" => (Op::InverseSqrt, ONE),
-        "ldexp" => (Op::Ldexp, generic(FLOATS, &[T, Exponents], T)),
-        "length" => (Op::Length, generic(FLOATS, &[T], Lane)),
-        "log" => (Op::Log, ONE),
-        "log2" => (Op::Log2, ONE),
-        "max" => (Op::Max, generic(NUMBERS, &[T, T], T)),
-        "min" => (Op::Min, generic(NUMBERS, &[T, T], T)),
-        "mix" => (Op::Mix, generic(FLOATS, &[T, T, TOrLane], T)),
-        "modf" => (Op::Modf, generic(FLOATS, &[T], Other)),
-        "normalize" => (Op::Normalize, generic(FLOAT_VECTORS, &[T], T)),
-        "pow" => (Op::Pow, TWO),
-        "quantizeToF16" => return Some(Function::Compound(Compound::Quantize, concrete(FLOATS, &[T], T))),
-        "radians" => (Op::Radians, ONE),
-        "reflect" => (Op::Reflect, generic(FLOAT_VECTORS, &[T, T], T)),
-        "refract" => (Op::Refract, generic(FLOAT_VECTORS, &[T, T, Lane], T)),
-        "round" => (Op::RoundEven, ONE),
-        "saturate" => return Some(Function::Compound(Compound::Saturate, ONE)),
-        "select" => (Op::Select, generic(NUMBERS.union(BOOLS), &[T, T, Condition], T)),
-        "sign" => (Op::Sign, generic(FLOATS.union(Class::SIGNED), &[T], T)),
-        "sin" => (Op::Sin, ONE),
-        "sinh" => (Op::Sinh, ONE),
-        "smoothstep" => (Op::SmoothStep, THREE),
-        "sqrt" => (Op::Sqrt, ONE),
-        "step" => (Op::Step, TWO),
-        "tan" => (Op::Tan, ONE),
-        "tanh" => (Op::Tanh, ONE),
-        "transpose" => (Op::Transpose, generic(MATRICES, &[T], Other)),
-        "trunc" => (Op::Trunc, ONE),
-        _ => return None,
+/// Makes both lookups of one table. Each row, but for the `others`, is one operation of the IR.
+macro_rules! functions {
+    (
+        math { $($math_name:literal => $math:ident, $math_signature:expr;)* }
+        derivatives { $($derivative_name:literal => $derivative:ident;)* }
+        atomics { $($atomic_name:literal => $atomic:ident;)* }
+        subgroups { $($subgroup_name:literal => $subgroup:ident($immediate:expr), $subgroup_signature:expr;)* }
+        others { $($other_name:literal => $other:expr;)* }
+    ) => {
+        pub(crate) fn function(name: &str) -> Option<Function> {
+            Some(match name {
+                $($math_name => const { Function::Math(Op::$math, $math_signature) },)*
+                $($derivative_name => Function::Derivative(Op::$derivative),)*
+                $($atomic_name => Function::Atomic(Op::$atomic),)*
+                $($subgroup_name => const { Function::Subgroup(Op::$subgroup, $immediate as u8, $subgroup_signature) },)*
+                $($other_name => const { $other },)*
+                _ => return None,
+            })
+        }
+
+        /// The function that is just this operation.
+        pub(crate) fn function_name(op: Op, immediate: u32) -> Option<&'static str> {
+            Some(match op {
+                $(Op::$math => $math_name,)*
+                $(Op::$derivative => $derivative_name,)*
+                $(Op::$atomic => $atomic_name,)*
+                $(Op::$subgroup if immediate == $immediate as u32 => $subgroup_name,)*
+                _ => return None,
+            })
+        }
     };
-    Some(Function::Math(op, signature))
 }
 
-fn bits(name: &str) -> Option<Function> {
-    use Compound::*;
-    const ONE: Signature = concrete(INTEGERS, &[T], T);
-    let (math, compound) = (Function::Math, Function::Compound);
-    Some(match name {
-        "bitcast" => Function::Bitcast,
-        "countLeadingZeros" => compound(LeadingZeros, ONE),
-        "countOneBits" => math(Op::CountBits, ONE),
-        "countTrailingZeros" => compound(TrailingZeros, ONE),
-        "dot4I8Packed" => compound(PackedDot(Scalar::I32), fixed(&[U32, U32], Is(Scalar::I32, 1))),
-        "dot4U8Packed" => compound(PackedDot(Scalar::U32), fixed(&[U32, U32], U32)),
-        "extractBits" => math(Op::ExtractBits, concrete(INTEGERS, &[T, U32, U32], T)),
-        "firstLeadingBit" => math(Op::FindMsb, ONE),
-        "firstTrailingBit" => math(Op::FindLsb, ONE),
-        "insertBits" => math(Op::InsertBits, concrete(INTEGERS, &[T, T, U32, U32], T)),
-        "pack2x16float" => math(Op::PackHalf2x16, fixed(&[VEC2F], U32)),
-        "pack2x16snorm" => math(Op::PackSnorm2x16, fixed(&[VEC2F], U32)),
-        "pack2x16unorm" => math(Op::PackUnorm2x16, fixed(&[VEC2F], U32)),
-        "pack4x8snorm" => math(Op::PackSnorm4x8, fixed(&[VEC4F], U32)),
-        "pack4x8unorm" => math(Op::PackUnorm4x8, fixed(&[VEC4F], U32)),
-        "pack4xI8" => compound(Pack, fixed(&[VEC4I], U32)),
-        "pack4xI8Clamp" => compound(PackClamped, fixed(&[VEC4I], U32)),
-        "pack4xU8" => compound(Pack, fixed(&[VEC4U], U32)),
-        "pack4xU8Clamp" => compound(PackClamped, fixed(&[VEC4U], U32)),
-        "reverseBits" => math(Op::ReverseBits, ONE),
-        "unpack2x16float" => math(Op::UnpackHalf2x16, fixed(&[U32], VEC2F)),
-        "unpack2x16snorm" => math(Op::UnpackSnorm2x16, fixed(&[U32], VEC2F)),
-        "unpack2x16unorm" => math(Op::UnpackUnorm2x16, fixed(&[U32], VEC2F)),
-        "unpack4x8snorm" => math(Op::UnpackSnorm4x8, fixed(&[U32], VEC4F)),
-        "unpack4x8unorm" => math(Op::UnpackUnorm4x8, fixed(&[U32], VEC4F)),
-        "unpack4xI8" => compound(Unpack, fixed(&[U32], VEC4I)),
-        "unpack4xU8" => compound(Unpack, fixed(&[U32], VEC4U)),
-        _ => return None,
-    })
-}
-
-fn resources(name: &str) -> Option<Function> {
-    Some(match name {
-        "arrayLength" => Function::ArrayLength,
-        "atomicAdd" => Function::Atomic(Op::AtomicAdd),
-        "atomicAnd" => Function::Atomic(Op::AtomicAnd),
-        "atomicCompareExchangeWeak" => Function::Atomic(Op::AtomicCompareExchange),
-        "atomicExchange" => Function::Atomic(Op::AtomicExchange),
-        "atomicLoad" => Function::Atomic(Op::AtomicLoad),
-        "atomicMax" => Function::Atomic(Op::AtomicMax),
-        "atomicMin" => Function::Atomic(Op::AtomicMin),
-        "atomicOr" => Function::Atomic(Op::AtomicOr),
-        "atomicStore" => Function::Atomic(Op::AtomicStore),
-        "atomicSub" => Function::AtomicSub,
-        "atomicXor" => Function::Atomic(Op::AtomicXor),
-        "bufferArrayView" => Function::BufferArrayView,
-        "bufferLength" => Function::BufferLength,
-        "bufferView" => Function::BufferView,
-        "textureDimensions" => Function::Query(Query::Dimensions),
-        "textureGather" => Function::Lookup(Lookup::Gather),
-        "textureGatherCompare" => Function::Lookup(Lookup::GatherCompare),
-        "textureLoad" => Function::TextureLoad,
-        "textureNumLayers" => Function::Query(Query::Layers),
-        "textureNumLevels" => Function::Query(Query::Levels),
-        "textureNumSamples" => Function::Query(Query::Samples),
-        "textureSample" => Function::Lookup(Lookup::Sample),
-        "textureSampleBaseClampToEdge" => Function::Lookup(Lookup::ClampToEdge),
-        "textureSampleBias" => Function::Lookup(Lookup::Bias),
-        "textureSampleCompare" => Function::Lookup(Lookup::Compare),
-        "textureSampleCompareLevel" => Function::Lookup(Lookup::CompareLevel),
-        "textureSampleGrad" => Function::Lookup(Lookup::Grad),
-        "textureSampleLevel" => Function::Lookup(Lookup::Level),
-        "textureStore" => Function::TextureStore,
-        _ => return None,
-    })
-}
-
-fn collective(name: &str) -> Option<Function> {
-    const NUMBER: Signature = concrete(NUMBERS, &[T], T);
-    const BITS: Signature = concrete(INTEGERS, &[T], T);
-    const BY_ID: Signature = concrete(NUMBERS, &[T, Integer], T);
-    const BY_OFFSET: Signature = concrete(NUMBERS, &[T, U32], T);
-    let subgroup = |op, signature| Function::Subgroup(op, 0, signature);
-    let scan = |op, scan: Scan, signature| Function::Subgroup(op, scan as u8, signature);
-    Some(match name {
-        "dpdx" => Function::Derivative(Op::Ddx),
-        "dpdxCoarse" => Function::Derivative(Op::DdxCoarse),
-        "dpdxFine" => Function::Derivative(Op::DdxFine),
-        "dpdy" => Function::Derivative(Op::Ddy),
-        "dpdyCoarse" => Function::Derivative(Op::DdyCoarse),
-        "dpdyFine" => Function::Derivative(Op::DdyFine),
-        "fwidth" => Function::Derivative(Op::Fwidth),
-        "fwidthCoarse" => Function::Derivative(Op::FwidthCoarse),
-        "fwidthFine" => Function::Derivative(Op::FwidthFine),
-        "quadBroadcast" => subgroup(Op::QuadBroadcast, BY_ID),
-        "quadSwapDiagonal" => Function::Subgroup(Op::QuadSwap, 2, NUMBER),
-        "quadSwapX" => Function::Subgroup(Op::QuadSwap, 0, NUMBER),
-        "quadSwapY" => Function::Subgroup(Op::QuadSwap, 1, NUMBER),
-        "storageBarrier" => Function::Barrier(semantics::BUFFER),
-        "subgroupAdd" => scan(Op::SubgroupAdd, Scan::Reduce, NUMBER),
-        "subgroupAll" => subgroup(Op::SubgroupAll, fixed(&[BOOL], BOOL)),
-        "subgroupAnd" => scan(Op::SubgroupAnd, Scan::Reduce, BITS),
-        "subgroupAny" => subgroup(Op::SubgroupAny, fixed(&[BOOL], BOOL)),
-        "subgroupBallot" => subgroup(Op::SubgroupBallot, fixed(&[BOOL], VEC4U)),
-        "subgroupBroadcast" => subgroup(Op::SubgroupBroadcast, BY_ID),
-        "subgroupBroadcastFirst" => subgroup(Op::SubgroupBroadcastFirst, NUMBER),
-        "subgroupElect" => subgroup(Op::SubgroupElect, fixed(&[], BOOL)),
-        "subgroupExclusiveAdd" => scan(Op::SubgroupAdd, Scan::Exclusive, NUMBER),
-        "subgroupExclusiveMul" => scan(Op::SubgroupMul, Scan::Exclusive, NUMBER),
-        "subgroupInclusiveAdd" => scan(Op::SubgroupAdd, Scan::Inclusive, NUMBER),
-        "subgroupInclusiveMul" => scan(Op::SubgroupMul, Scan::Inclusive, NUMBER),
-        "subgroupMax" => scan(Op::SubgroupMax, Scan::Reduce, NUMBER),
-        "subgroupMin" => scan(Op::SubgroupMin, Scan::Reduce, NUMBER),
-        "subgroupMul" => scan(Op::SubgroupMul, Scan::Reduce, NUMBER),
-        "subgroupOr" => scan(Op::SubgroupOr, Scan::Reduce, BITS),
-        "subgroupShuffle" => subgroup(Op::SubgroupShuffle, BY_ID),
-        "subgroupShuffleDown" => subgroup(Op::SubgroupShuffleDown, BY_OFFSET),
-        "subgroupShuffleUp" => subgroup(Op::SubgroupShuffleUp, BY_OFFSET),
-        "subgroupShuffleXor" => subgroup(Op::SubgroupShuffleXor, BY_OFFSET),
-        "subgroupXor" => scan(Op::SubgroupXor, Scan::Reduce, BITS),
-        "textureBarrier" => Function::Barrier(semantics::IMAGE),
-        "workgroupBarrier" => Function::Barrier(semantics::WORKGROUP),
-        "workgroupUniformLoad" => Function::WorkgroupUniformLoad,
-        _ => return None,
-    })
+functions! {
+    math {
+        "abs" => Abs, generic(NUMBERS, &[T], T);
+        "acos" => Acos, ONE;
+        "acosh" => Acosh, ONE;
+        "all" => All, generic(BOOLS, &[T], BOOL);
+        "any" => Any, generic(BOOLS, &[T], BOOL);
+        "asin" => Asin, ONE;
+        "asinh" => Asinh, ONE;
+        "atan" => Atan, ONE;
+        "atan2" => Atan2, TWO;
+        "atanh" => Atanh, ONE;
+        "ceil" => Ceil, ONE;
+        "clamp" => Clamp, generic(NUMBERS, &[T, T, T], T);
+        "cos" => Cos, ONE;
+        "cosh" => Cosh, ONE;
+        "countOneBits" => CountBits, BITS;
+        "cross" => Cross, generic(FLOAT_VECTORS, &[T, T], T);
+        "degrees" => Degrees, ONE;
+        "determinant" => Determinant, generic(MATRICES, &[T], Lane);
+        "distance" => Distance, generic(FLOATS, &[T, T], Lane);
+        "dot" => Dot, generic(NUMBERS.difference(Class::SCALAR), &[T, T], Lane);
+        "exp" => Exp, ONE;
+        "exp2" => Exp2, ONE;
+        "extractBits" => ExtractBits, concrete(INTEGERS, &[T, U32, U32], T);
+        "faceForward" => FaceForward, generic(FLOAT_VECTORS, &[T, T, T], T);
+        "firstLeadingBit" => FindMsb, BITS;
+        "firstTrailingBit" => FindLsb, BITS;
+        "floor" => Floor, ONE;
+        "fma" => Fma, THREE;
+        "fract" => Fract, ONE;
+        "frexp" => Frexp, generic(FLOATS, &[T], Other);
+        "insertBits" => InsertBits, concrete(INTEGERS, &[T, T, U32, U32], T);
+        "inverseSqrt" => InverseSqrt, ONE;
+        "ldexp" => Ldexp, generic(FLOATS, &[T, Exponents], T);
+        "length" => Length, generic(FLOATS, &[T], Lane);
+        "log" => Log, ONE;
+        "log2" => Log2, ONE;
+        "max" => Max, generic(NUMBERS, &[T, T], T);
+        "min" => Min, generic(NUMBERS, &[T, T], T);
+        "mix" => Mix, generic(FLOATS, &[T, T, TOrLane], T);
+        "modf" => Modf, generic(FLOATS, &[T], Other);
+        "normalize" => Normalize, generic(FLOAT_VECTORS, &[T], T);
+        "pack2x16float" => PackHalf2x16, fixed(&[VEC2F], U32);
+        "pack2x16snorm" => PackSnorm2x16, fixed(&[VEC2F], U32);
+        "pack2x16unorm" => PackUnorm2x16, fixed(&[VEC2F], U32);
+        "pack4x8snorm" => PackSnorm4x8, fixed(&[VEC4F], U32);
+        "pack4x8unorm" => PackUnorm4x8, fixed(&[VEC4F], U32);
+        "pow" => Pow, TWO;
+        "radians" => Radians, ONE;
+        "reflect" => Reflect, generic(FLOAT_VECTORS, &[T, T], T);
+        "refract" => Refract, generic(FLOAT_VECTORS, &[T, T, Lane], T);
+        "reverseBits" => ReverseBits, BITS;
+        "round" => RoundEven, ONE;
+        "select" => Select, generic(NUMBERS.union(BOOLS), &[T, T, Condition], T);
+        "sign" => Sign, generic(FLOATS.union(Class::SIGNED), &[T], T);
+        "sin" => Sin, ONE;
+        "sinh" => Sinh, ONE;
+        "smoothstep" => SmoothStep, THREE;
+        "sqrt" => Sqrt, ONE;
+        "step" => Step, TWO;
+        "tan" => Tan, ONE;
+        "tanh" => Tanh, ONE;
+        "transpose" => Transpose, generic(MATRICES, &[T], Other);
+        "trunc" => Trunc, ONE;
+        "unpack2x16float" => UnpackHalf2x16, fixed(&[U32], VEC2F);
+        "unpack2x16snorm" => UnpackSnorm2x16, fixed(&[U32], VEC2F);
+        "unpack2x16unorm" => UnpackUnorm2x16, fixed(&[U32], VEC2F);
+        "unpack4x8snorm" => UnpackSnorm4x8, fixed(&[U32], VEC4F);
+        "unpack4x8unorm" => UnpackUnorm4x8, fixed(&[U32], VEC4F);
+    }
+    derivatives {
+        "dpdx" => Ddx;
+        "dpdxCoarse" => DdxCoarse;
+        "dpdxFine" => DdxFine;
+        "dpdy" => Ddy;
+        "dpdyCoarse" => DdyCoarse;
+        "dpdyFine" => DdyFine;
+        "fwidth" => Fwidth;
+        "fwidthCoarse" => FwidthCoarse;
+        "fwidthFine" => FwidthFine;
+    }
+    atomics {
+        "atomicAdd" => AtomicAdd;
+        "atomicAnd" => AtomicAnd;
+        "atomicCompareExchangeWeak" => AtomicCompareExchange;
+        "atomicExchange" => AtomicExchange;
+        "atomicLoad" => AtomicLoad;
+        "atomicMax" => AtomicMax;
+        "atomicMin" => AtomicMin;
+        "atomicOr" => AtomicOr;
+        "atomicStore" => AtomicStore;
+        "atomicXor" => AtomicXor;
+    }
+    subgroups {
+        "quadBroadcast" => QuadBroadcast(0), BY_ID;
+        "quadSwapDiagonal" => QuadSwap(2), NUMBER;
+        "quadSwapX" => QuadSwap(0), NUMBER;
+        "quadSwapY" => QuadSwap(1), NUMBER;
+        "subgroupAdd" => SubgroupAdd(Scan::Reduce), NUMBER;
+        "subgroupAll" => SubgroupAll(0), fixed(&[BOOL], BOOL);
+        "subgroupAnd" => SubgroupAnd(Scan::Reduce), BITS;
+        "subgroupAny" => SubgroupAny(0), fixed(&[BOOL], BOOL);
+        "subgroupBallot" => SubgroupBallot(0), fixed(&[BOOL], VEC4U);
+        "subgroupBroadcast" => SubgroupBroadcast(0), BY_ID;
+        "subgroupBroadcastFirst" => SubgroupBroadcastFirst(0), NUMBER;
+        "subgroupElect" => SubgroupElect(0), fixed(&[], BOOL);
+        "subgroupExclusiveAdd" => SubgroupAdd(Scan::Exclusive), NUMBER;
+        "subgroupExclusiveMul" => SubgroupMul(Scan::Exclusive), NUMBER;
+        "subgroupInclusiveAdd" => SubgroupAdd(Scan::Inclusive), NUMBER;
+        "subgroupInclusiveMul" => SubgroupMul(Scan::Inclusive), NUMBER;
+        "subgroupMax" => SubgroupMax(Scan::Reduce), NUMBER;
+        "subgroupMin" => SubgroupMin(Scan::Reduce), NUMBER;
+        "subgroupMul" => SubgroupMul(Scan::Reduce), NUMBER;
+        "subgroupOr" => SubgroupOr(Scan::Reduce), BITS;
+        "subgroupShuffle" => SubgroupShuffle(0), BY_ID;
+        "subgroupShuffleDown" => SubgroupShuffleDown(0), BY_OFFSET;
+        "subgroupShuffleUp" => SubgroupShuffleUp(0), BY_OFFSET;
+        "subgroupShuffleXor" => SubgroupShuffleXor(0), BY_OFFSET;
+        "subgroupXor" => SubgroupXor(Scan::Reduce), BITS;
+    }
+    others {
+        "arrayLength" => Function::ArrayLength;
+        "atomicSub" => Function::AtomicSub;
+        "bitcast" => Function::Bitcast;
+        "bufferArrayView" => Function::BufferArrayView;
+        "bufferLength" => Function::BufferLength;
+        "bufferView" => Function::BufferView;
+        "countLeadingZeros" => Function::Compound(Compound::LeadingZeros, BITS);
+        "countTrailingZeros" => Function::Compound(Compound::TrailingZeros, BITS);
+        "dot4I8Packed" => Function::Compound(Compound::PackedDot(Scalar::I32), fixed(&[U32, U32], Is(Scalar::I32, 1)));
+        "dot4U8Packed" => Function::Compound(Compound::PackedDot(Scalar::U32), fixed(&[U32, U32], U32));
+        "pack4xI8" => Function::Compound(Compound::Pack, fixed(&[VEC4I], U32));
+        "pack4xI8Clamp" => Function::Compound(Compound::PackClamped, fixed(&[VEC4I], U32));
+        "pack4xU8" => Function::Compound(Compound::Pack, fixed(&[VEC4U], U32));
+        "pack4xU8Clamp" => Function::Compound(Compound::PackClamped, fixed(&[VEC4U], U32));
+        "quantizeToF16" => Function::Compound(Compound::Quantize, concrete(FLOATS, &[T], T));
+        "saturate" => Function::Compound(Compound::Saturate, ONE);
+        "storageBarrier" => Function::Barrier(semantics::BUFFER);
+        "textureBarrier" => Function::Barrier(semantics::IMAGE);
+        "textureDimensions" => Function::Query(Query::Dimensions);
+        "textureGather" => Function::Lookup(Lookup::Gather);
+        "textureGatherCompare" => Function::Lookup(Lookup::GatherCompare);
+        "textureLoad" => Function::TextureLoad;
+        "textureNumLayers" => Function::Query(Query::Layers);
+        "textureNumLevels" => Function::Query(Query::Levels);
+        "textureNumSamples" => Function::Query(Query::Samples);
+        "textureSample" => Function::Lookup(Lookup::Sample);
+        "textureSampleBaseClampToEdge" => Function::Lookup(Lookup::ClampToEdge);
+        "textureSampleBias" => Function::Lookup(Lookup::Bias);
+        "textureSampleCompare" => Function::Lookup(Lookup::Compare);
+        "textureSampleCompareLevel" => Function::Lookup(Lookup::CompareLevel);
+        "textureSampleGrad" => Function::Lookup(Lookup::Grad);
+        "textureSampleLevel" => Function::Lookup(Lookup::Level);
+        "textureStore" => Function::TextureStore;
+        "unpack4xI8" => Function::Compound(Compound::Unpack, fixed(&[U32], VEC4I));
+        "unpack4xU8" => Function::Compound(Compound::Unpack, fixed(&[U32], VEC4U));
+        "workgroupBarrier" => Function::Barrier(semantics::WORKGROUP);
+        "workgroupUniformLoad" => Function::WorkgroupUniformLoad;
+    }
 }
 
 impl Function {

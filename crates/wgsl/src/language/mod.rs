@@ -7,7 +7,7 @@ mod interface;
 mod keywords;
 mod types;
 
-pub(crate) use functions::{Compound, Function, Lookup, Param, Query, Signature, function};
+pub(crate) use functions::{Compound, Function, Lookup, Param, Query, Signature, function, function_name};
 pub(crate) use interface::{BuiltinValue, Extensions, LanguageExtension};
 pub(crate) use keywords::{Keyword, counterpart, is_reserved};
 pub(crate) use types::{Access, AddressSpace, Generator, TexelFormat, Texture, predeclared_type};

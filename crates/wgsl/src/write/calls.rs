@@ -1,90 +1,13 @@
 //! Calls of built-in functions, other than those on textures.
 
-use shadewright_ir::{InstId, Number, Op, Scalar, Scan, Space, Value, semantics};
+use shadewright_ir::{InstId, Number, Op, Scalar, Space, Value, semantics};
 use shadewright_print::c::{Expressions, Filling};
 use shadewright_print::{Printer, put};
 
 use super::Writer;
-use crate::language::Extensions;
+use crate::language::{Extensions, function_name};
 use crate::raise::atomics::is_atomic;
 use crate::raise::barriers::memories;
-
-/// The function that takes just the operation's operands, if its name is not the IR's.
-fn renamed(op: Op) -> Option<&'static str> {
-    use Op::*;
-    Some(match op {
-        Round | RoundEven => "round",
-        SmoothStep => "smoothstep",
-        InverseSqrt => "inverseSqrt",
-        FaceForward => "faceForward",
-        ExtractBits => "extractBits",
-        InsertBits => "insertBits",
-        ReverseBits => "reverseBits",
-        CountBits => "countOneBits",
-        FindLsb => "firstTrailingBit",
-        FindMsb => "firstLeadingBit",
-        PackSnorm4x8 => "pack4x8snorm",
-        PackUnorm4x8 => "pack4x8unorm",
-        PackSnorm2x16 => "pack2x16snorm",
-        PackUnorm2x16 => "pack2x16unorm",
-        PackHalf2x16 => "pack2x16float",
-        UnpackSnorm4x8 => "unpack4x8snorm",
-        UnpackUnorm4x8 => "unpack4x8unorm",
-        UnpackSnorm2x16 => "unpack2x16snorm",
-        UnpackUnorm2x16 => "unpack2x16unorm",
-        UnpackHalf2x16 => "unpack2x16float",
-        Ddx => "dpdx",
-        Ddy => "dpdy",
-        DdxFine => "dpdxFine",
-        DdyFine => "dpdyFine",
-        DdxCoarse => "dpdxCoarse",
-        DdyCoarse => "dpdyCoarse",
-        FwidthFine => "fwidthFine",
-        FwidthCoarse => "fwidthCoarse",
-        AtomicLoad => "atomicLoad",
-        AtomicStore => "atomicStore",
-        AtomicAdd => "atomicAdd",
-        AtomicMin => "atomicMin",
-        AtomicMax => "atomicMax",
-        AtomicAnd => "atomicAnd",
-        AtomicOr => "atomicOr",
-        AtomicXor => "atomicXor",
-        AtomicExchange => "atomicExchange",
-        AtomicCompareExchange => "atomicCompareExchangeWeak",
-        _ => return None,
-    })
-}
-
-fn subgroup_function(op: Op, immediate: u32) -> Option<&'static str> {
-    use Op::*;
-    Some(match (op, *Scan::ALL.get(immediate as usize)?) {
-        (QuadSwap, _) => ["quadSwapX", "quadSwapY", "quadSwapDiagonal"].get(immediate as usize)?,
-        (SubgroupAdd, Scan::Inclusive) => "subgroupInclusiveAdd",
-        (SubgroupAdd, Scan::Exclusive) => "subgroupExclusiveAdd",
-        (SubgroupMul, Scan::Inclusive) => "subgroupInclusiveMul",
-        (SubgroupMul, Scan::Exclusive) => "subgroupExclusiveMul",
-        (_, Scan::Inclusive | Scan::Exclusive | Scan::Clustered) => return None,
-        (SubgroupElect, _) => "subgroupElect",
-        (SubgroupAll, _) => "subgroupAll",
-        (SubgroupAny, _) => "subgroupAny",
-        (SubgroupBallot, _) => "subgroupBallot",
-        (SubgroupBroadcast, _) => "subgroupBroadcast",
-        (SubgroupBroadcastFirst, _) => "subgroupBroadcastFirst",
-        (SubgroupShuffle, _) => "subgroupShuffle",
-        (SubgroupShuffleXor, _) => "subgroupShuffleXor",
-        (SubgroupShuffleUp, _) => "subgroupShuffleUp",
-        (SubgroupShuffleDown, _) => "subgroupShuffleDown",
-        (SubgroupAdd, _) => "subgroupAdd",
-        (SubgroupMul, _) => "subgroupMul",
-        (SubgroupMin, _) => "subgroupMin",
-        (SubgroupMax, _) => "subgroupMax",
-        (SubgroupAnd, _) => "subgroupAnd",
-        (SubgroupOr, _) => "subgroupOr",
-        (SubgroupXor, _) => "subgroupXor",
-        (QuadBroadcast, _) => "quadBroadcast",
-        _ => return None,
-    })
-}
 
 /// What an operation that WGSL lacks is part of.
 fn lack(op: Op) -> String {
@@ -139,7 +62,8 @@ impl Writer<'_> {
     pub(super) fn builtin_call(&mut self, id: InstId) {
         use Op::*;
         let (module, op, operands) = (self.module, self.module[id].op, self.module.operands_of(id));
-        let name = renamed(op).unwrap_or(op.name());
+        // Where a tie goes is left open by `round`, so WGSL's way will do.
+        let name = function_name(if op == Round { RoundEven } else { op }, 0).unwrap_or_default();
         match (op, operands) {
             (Select, &[condition, then, otherwise]) => self.plain_call(name, &[otherwise, then, condition]),
             (Clamp, &[value, low, high]) if self.is_filled_with(low, 0.0) && self.is_filled_with(high, 1.0) => {
@@ -168,7 +92,7 @@ impl Writer<'_> {
             (ImageSize | ImageLevels | ImageSamples, _) => self.query(id),
             _ if is_atomic(op) => self.atomic(id),
             _ if (SubgroupElect..=QuadAny).contains(&op) => self.subgroup_call(id),
-            _ if renamed(op).is_some() || crate::language::function(name).is_some() => self.plain_call(name, operands),
+            _ if !name.is_empty() => self.plain_call(name, operands),
             _ => self.lacks(&lack(op)),
         }
     }
@@ -193,7 +117,7 @@ impl Writer<'_> {
         let data = &operands[1..operands.len() - if op == Op::AtomicCompareExchange { 3 } else { 2 }];
         let amount = data.first().copied().filter(|_| op == Op::AtomicAdd);
         let negated = amount.and_then(|amount| self.negated(amount));
-        self.call(if negated.is_some() { "atomicSub" } else { renamed(op).unwrap_or_default() }, |this| {
+        self.call(if negated.is_some() { "atomicSub" } else { function_name(op, 0).unwrap_or_default() }, |this| {
             // A vector of atomics is an array.
             let is_lane = |it: InstId| module[it].op == Op::Access && this.ends_in_vector(it);
             this.function.is_in_atomic_place = operands[0].as_inst().is_some_and(is_lane);
@@ -233,7 +157,7 @@ impl Writer<'_> {
         self.extensions |= Extensions::SUBGROUPS;
         let is_fixed = |end: u32| module.as_u32(operands[1]).is_some_and(|invocation| invocation < end);
         let op = if inst.op == Op::SubgroupBroadcast && !is_fixed(128) { Op::SubgroupShuffle } else { inst.op };
-        match subgroup_function(op, inst.immediate) {
+        match function_name(op, inst.immediate) {
             Some(name) if op == Op::SubgroupBroadcast || op == Op::QuadBroadcast && is_fixed(4) => {
                 self.call(name, |this| {
                     this.listed(operands[0], true);
