@@ -17,7 +17,7 @@ use shadewright_ir::{
 use smallvec::SmallVec;
 
 use crate::flags::with_flags;
-use crate::places::full_precision;
+use crate::globals::full_precision;
 use crate::rewrite::{Outcome, TooLarge, operands_of, rewrite};
 
 /// What a target is asked about.

@@ -5,7 +5,7 @@ use shadewright_ir::{Builtin, Op, Scalar, Scan, Stage, Type, Value};
 use super::Recipe::{self, Inline};
 use super::terms::Values;
 use super::{Expander, Operation};
-use crate::places::builtin_input;
+use crate::globals::builtin_input;
 
 pub(super) fn recipe(it: &Operation) -> Option<Recipe> {
     use Op::*;

@@ -6,7 +6,8 @@ use shadewright_interface::is_per_vertex_array;
 use shadewright_ir::{Builder, Global, GlobalId, Io, Length, Module, Op, Stage, Type, Value};
 
 use crate::Stop;
-use crate::places::{Path, Successors, access, member_index, part_type, redirect};
+use crate::globals::{Successors, redirect};
+use crate::places::{Path, access, member_index, part_type};
 use crate::rewrite::Outcome;
 
 /// More scalars than any pipeline passes between two stages.

@@ -1,11 +1,14 @@
-//! Stage inputs and outputs for languages whose entry points take one struct and return another.
+//! Stage inputs and outputs: their conventions, and their form in languages whose entry points take one struct and
+//! return another.
 //!
 //! After [`gather_stage_io`], an entry point has at most one input block and one output block, whose members are
 //! scalars and vectors. A writer prints the inputs as parameters and the output, which starts as zeros, as the result.
 
 mod blocks;
+pub(crate) mod clip_space;
 mod members;
 mod traffic;
+pub(crate) mod vertices;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright_base::{CompactSort, Diagnostic, Diagnostics, Id};

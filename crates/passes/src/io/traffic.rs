@@ -8,7 +8,8 @@ use super::blocks::parts;
 use super::members::{Gathered, Home, Leaf, Variable};
 use super::{Touch, Touches};
 use crate::build::prepend;
-use crate::places::{Path, Successors, Use, access, part_of, redirect, set_operand};
+use crate::globals::{Successors, Use, redirect};
+use crate::places::{Path, access, part_of, set_operand};
 use crate::rewrite::{Outcome, TooLarge, rewrite};
 
 /// The way from an old variable to the new ones.

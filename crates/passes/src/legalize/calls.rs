@@ -9,9 +9,9 @@ use shadewright_ir::{
 };
 
 use super::blame::Cause;
-use super::copier::{Activation, Copier, Cursor, SLOTS_PER_STEP};
 use super::facts::Fact;
 use super::memory::{is_own, is_query, trace};
+use super::specializer::{Activation, Cursor, SLOTS_PER_STEP, Specializer};
 use super::values::Values;
 use crate::functions::copy_param;
 use crate::places::{Path, part_type};
@@ -82,7 +82,7 @@ pub(super) fn is_always_bound(module: &Module, param: &Param, argument: Type) ->
     }
 }
 
-impl Copier<'_> {
+impl Specializer<'_> {
     pub(super) fn find_touched_globals(&mut self, originals: usize) {
         self.touched = IdVec::filled(Rc::from([]), originals);
         if self.globals.is_empty() {

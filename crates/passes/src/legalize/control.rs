@@ -5,9 +5,9 @@ use shadewright_ir::{Construct, ConstructId, InstId, Op, OpenRegion, Region, Typ
 use smallvec::SmallVec;
 
 use super::blame::{Cause, Why};
-use super::copier::{Copier, Cursor, Meeting, State};
 use super::facts::Fact;
 use super::loops::Laps;
+use super::specializer::{Cursor, Meeting, Specializer, State};
 use crate::rewrite::operands_of;
 
 /// A construct that is being copied.
@@ -35,7 +35,7 @@ pub(super) struct Frame {
     pub laps: Laps,
 }
 
-impl Copier<'_> {
+impl Specializer<'_> {
     /// What hides whether the current code runs.
     pub(super) fn reach(&self) -> Why {
         self.at.frames.last().map_or(self.at.key.as_ref().map(|key| Cause::Reach(key.function)), |frame| frame.reach)

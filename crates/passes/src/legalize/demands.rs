@@ -6,11 +6,12 @@ use shadewright_ir::{GlobalId, ImageOperands, Inst, InstId, Module, Op, Passing,
 
 use super::blame::{Cause, Why};
 use super::calls::is_always_bound;
-use super::copier::Copier;
 use super::facts::Fact;
 use super::memory::{is_own, is_query, trace};
+use super::specializer::Specializer;
 use super::values::Values;
-use crate::places::{Path, access, spell};
+use crate::globals::spell;
+use crate::places::{Path, access};
 use crate::rewrite::operands_of;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -89,7 +90,7 @@ fn is_part(module: &Module, pointer: Value) -> bool {
     is_own(module.type_of(pointer)) && module.root_of(pointer) != pointer
 }
 
-impl Copier<'_> {
+impl Specializer<'_> {
     pub(super) fn fail(&mut self, problem: Problem, why: Why) {
         self.at.failures.push(Failure { span: self.b.span, problem, why, reach: self.reach() });
     }

@@ -6,7 +6,7 @@ use shadewright_base::limits;
 use shadewright_ir::{Const, ConstKind, GlobalId, Type, Value};
 
 use super::blame::{Cause, Why};
-use super::copier::Copier;
+use super::specializer::Specializer;
 
 /// Of a longer array of plain data, the elements are not followed one by one.
 const ELEMENTS: u32 = 1024;
@@ -46,7 +46,7 @@ impl Fact {
     }
 }
 
-impl Copier<'_> {
+impl Specializer<'_> {
     pub(super) fn fact_of_constant(&mut self, constant: Const) -> Fact {
         let module = &mut *self.b.module;
         let ty = module.constants.ty(constant);

@@ -5,8 +5,8 @@ use shadewright_ir::{Construct, ConstructId, InstId, Op, OpenRegion, Region, Typ
 
 use super::blame::Cause;
 use super::control::Frame;
-use super::copier::{Copier, Meeting};
 use super::facts::Fact;
+use super::specializer::{Meeting, Specializer};
 
 /// What a frame has only if it is a loop's.
 #[derive(Default)]
@@ -26,7 +26,7 @@ pub(super) struct Laps {
     skipped: Option<(ConstructId, ConstructId)>,
 }
 
-impl Copier<'_> {
+impl Specializer<'_> {
     pub(super) fn leave_loop_region(&mut self, mut frame: Frame) {
         if !self.obey(&mut frame) {
             return self.stay_rolled(frame);

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use shadewright_ir::{Flags, Global, InstId, Module, Op, Scalar, Space, Type, Value};
 
 use super::blame::Cause;
-use super::copier::{Copier, State};
 use super::demands::Problem;
 use super::facts::{Fact, Resource};
+use super::specializer::{Specializer, State};
 use super::values::Values;
 use crate::flags::with_flags;
 use crate::places::{Path, access};
@@ -34,7 +34,7 @@ pub(super) fn is_own(pointer: Type) -> bool {
     matches!(pointer.space(), Some(Space::Function | Space::Private))
 }
 
-impl Copier<'_> {
+impl Specializer<'_> {
     pub(super) fn first_state(&mut self) -> State {
         let slots = self.globals.clone().into_iter().map(|global| {
             let Global { ty, initializer, .. } = self.b.module.globals[global];

@@ -11,23 +11,23 @@
 mod blame;
 mod calls;
 mod control;
-mod copier;
 mod counters;
 mod demands;
 mod facts;
 mod loops;
 mod memory;
 mod shapes;
+mod specializer;
 mod values;
 
 use shadewright_base::{CompactSort, Diagnostic, Diagnostics, Span, limits};
 use shadewright_ir::{FunctionId, Module, Type};
 
 use self::blame::Wanted;
-use self::copier::{Copier, Round};
 pub use self::counters::bind_counters;
 use self::demands::Failure;
 use self::shapes::Shapes;
+use self::specializer::{Round, Specializer};
 use crate::dead_code::{remove_dead_code, sweep};
 use crate::functions::{keep_functions, remove_uncalled};
 
@@ -44,7 +44,7 @@ pub fn legalize(module: &mut Module, diagnostics: &mut Diagnostics) {
     let (originals, mut shapes) = (module.functions.len(), Shapes::new(module));
     let (mut wanted, mut errors, mut is_swept) = (Wanted::default(), Vec::new(), false);
     for _ in 0..ROUNDS {
-        match Copier::run(module, originals, &mut shapes, &wanted) {
+        match Specializer::run(module, originals, &mut shapes, &wanted) {
             Ok(round) if round.failures.is_empty() => return adopt(module, round, &mut shapes, diagnostics),
             Ok(round) => {
                 errors = demands::explain(module, &round.failures);

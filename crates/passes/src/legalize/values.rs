@@ -5,15 +5,15 @@ use std::rc::Rc;
 use shadewright_ir::{Effect, Flags, Image, Inst, InstId, Op, Type, TypeKind, Value, ValueKind};
 use smallvec::SmallVec;
 
-use super::copier::Copier;
 use super::facts::Fact;
+use super::specializer::Specializer;
 use crate::functions::result_type;
 use crate::rewrite::operands_of;
 
 pub(super) type Values = SmallVec<[Value; 8]>;
 pub(super) type Facts = SmallVec<[Fact; 4]>;
 
-impl Copier<'_> {
+impl Specializer<'_> {
     pub(super) fn lower(&mut self, ty: Type) -> Option<Type> {
         self.shapes.lower(&mut self.b.module.types, ty)
     }

@@ -9,7 +9,7 @@ use shadewright_ir::{Global, Io, Module, Space, Stage};
 
 pub use self::widen::widen_inputs;
 use crate::functions::remove_uncalled;
-use crate::places::{Successors, globals_where, replace_globals};
+use crate::globals::{Successors, globals_where, replace_globals};
 use crate::rewrite::TooLarge;
 
 /// Removes outputs that no later stage reads, and all code that then serves no purpose. One that the stage itself reads

@@ -2,7 +2,8 @@
 
 use shadewright_ir::{Builder, Global, GlobalId, Inst, Module, Op, Type, Value};
 
-use crate::places::{Path, Successors, access, dimensions, redirect, with_innermost};
+use crate::globals::{Successors, redirect};
+use crate::places::{Path, access, dimensions, with_innermost};
 use crate::rewrite::{Outcome, TooLarge, operands_of};
 
 /// Gives each input of scalars or vectors the number of components that `size` tells, if it tells one.

@@ -2,9 +2,9 @@
 
 use shadewright_ir::{Builtin, GlobalId, Length, Modes, Module, Op};
 
-use crate::places::{Namer, globals_where};
+use crate::globals::{Namer, globals_where};
+use crate::io::vertices::read_instead;
 use crate::rewrite::TooLarge;
-use crate::vertices::read_instead;
 
 /// Reads `gl_VertexID` as `gl_VertexIndex`, and `gl_InstanceID` as `gl_InstanceIndex - gl_BaseInstance`. The origin of
 /// fragments becomes Vulkan's.

@@ -8,8 +8,9 @@ use shadewright_ir::{
     semantics,
 };
 
-use crate::handles::bind_handle_parameters;
-use crate::places::{Namer, Path, Successors, access, globals_where, redirect, with_innermost};
+use crate::calls::bind::bind_handle_parameters;
+use crate::globals::{Namer, Successors, globals_where, redirect};
+use crate::places::{Path, access, with_innermost};
 use crate::rewrite::{Outcome, TooLarge, operands_of};
 
 /// Replaces the counters of each binding N by a storage buffer `AtomicCountersN`, in which they keep their offsets.

@@ -5,7 +5,8 @@ use shadewright_base::{Diagnostic, Diagnostics, Span, Symbol};
 use shadewright_ir::{Builtin, Global, GlobalId, Io, Member, Module, Struct};
 
 use crate::functions::remove_uncalled;
-use crate::places::{Successors, dimensions, globals_where, member_index, redirect, spell, with_innermost};
+use crate::globals::{Successors, globals_where, redirect, spell};
+use crate::places::{dimensions, member_index, with_innermost};
 use crate::rewrite::{Outcome, TooLarge};
 
 /// Removes fixed-function variables and members, and reports those that an entry point uses.

@@ -6,8 +6,9 @@ use shadewright_ir::{
     Builder, Flags, Global, GlobalId, Length, Member, Memory, Module, Op, Scalar, Space, Struct, Type, Types, Value,
 };
 
-use crate::handles::bind_handle_parameters;
-use crate::places::{Namer, Path, Successors, Use, globals_where, member_index, part_type, redirect, spell};
+use crate::calls::bind::bind_handle_parameters;
+use crate::globals::{Namer, Successors, Use, globals_where, redirect, spell};
+use crate::places::{Path, member_index, part_type};
 use crate::rewrite::{Outcome, TooLarge};
 
 /// More than a target can declare.

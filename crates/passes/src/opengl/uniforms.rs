@@ -5,7 +5,7 @@ use shadewright_base::{Diagnostic, Diagnostics, limits};
 use shadewright_interface::{Rules, lay_out};
 use shadewright_ir::{Global, GlobalId, Major, Member, Module, Space, Struct};
 
-use crate::places::{Namer, Successors, globals_where, redirect, spell};
+use crate::globals::{Namer, Successors, globals_where, redirect, spell};
 use crate::rewrite::TooLarge;
 
 const BLOCK_NAME: &str = "DefaultUniforms";

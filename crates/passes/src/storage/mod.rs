@@ -7,6 +7,7 @@
 mod blocks;
 mod plan;
 mod rules;
+mod source;
 mod traffic;
 mod vectors;
 pub(crate) mod words;

@@ -12,73 +12,15 @@ use shadewright_ir::{
     Layout, LayoutId, LayoutShape, Length, Major, Member, MemberLayout, Module, Scalar, Struct, StructId, Type,
 };
 
+use super::source::{Shape, Source, bytes, members_of, transposed};
 use super::{BufferRules, Declared, Majors, Offsets, Stored, Way};
-use crate::places::{full_precision, spell};
+use crate::globals::{full_precision, spell};
 
 const ROW: u32 = 16;
 /// No alignment is stricter.
 const ANY_ALIGN: u32 = 64;
 /// An array with more scalars is not spread.
 const SPREAD_SCALARS: u64 = 64;
-
-/// A type, and how the source lays it out.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Source {
-    pub ty: Type,
-    pub shape: Shape,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Shape {
-    Plain,
-    Matrix(u32, Major),
-    Array(u32, LayoutId),
-    Struct(LayoutId),
-}
-
-impl Source {
-    pub(super) fn new(module: &Module, ty: Type, layout: LayoutId) -> Self {
-        let shape = match module.layouts[layout].shape {
-            LayoutShape::Plain => Shape::Plain,
-            LayoutShape::Matrix { stride, major } => Shape::Matrix(stride, major),
-            LayoutShape::Array { stride, element } => Shape::Array(stride, element),
-            LayoutShape::Struct(_) => Shape::Struct(layout),
-        };
-        Self { ty, shape }
-    }
-
-    /// The same bytes as the transposed matrix.
-    fn transposed(self, stride: u32) -> Self {
-        Self { ty: transposed(self.ty), shape: Shape::Matrix(stride, Major::Column) }
-    }
-
-    /// A part and its offset. A matrix must be column-major.
-    fn part(self, module: &Module, index: u32) -> (Source, u32) {
-        let ty = module.types.part(self.ty, index).unwrap_or(self.ty);
-        match self.shape {
-            Shape::Plain => (Source { ty, ..self }, index * bytes(ty)),
-            Shape::Matrix(stride, _) => (Source { ty, shape: Shape::Plain }, index.saturating_mul(stride)),
-            Shape::Array(stride, element) => (Source::new(module, ty, element), index.saturating_mul(stride)),
-            Shape::Struct(layout) => {
-                let place = members_of(module, layout)[index as usize];
-                (Source::new(module, ty, place.layout), place.offset)
-            }
-        }
-    }
-}
-
-pub(super) fn transposed(matrix: Type) -> Type {
-    Type::matrix(matrix.component().unwrap_or(Scalar::F32), matrix.rows(), matrix.columns())
-}
-
-pub(super) fn members_of(module: &Module, layout: LayoutId) -> &[MemberLayout] {
-    if let LayoutShape::Struct(members) = &module.layouts[layout].shape { members } else { &[] }
-}
-
-/// Of a scalar, vector or reference.
-fn bytes(ty: Type) -> u32 {
-    ty.component().map_or(8, |scalar| scalar.bits() / 8 * ty.rows())
-}
 
 /// The strictest alignment, up to `align`, that an offset has.
 fn align_at(offset: u32, align: u32) -> u32 {

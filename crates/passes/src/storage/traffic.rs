@@ -8,7 +8,7 @@ use shadewright_ir::{
 };
 use smallvec::SmallVec;
 
-use super::plan::transposed;
+use super::source::transposed;
 use super::{Declared, Owner, Stored, Way, redeclare, words};
 use crate::build::CountingLoop;
 use crate::flags::with_flags;

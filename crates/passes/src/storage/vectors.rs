@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use shadewright_ir::{Layout, LayoutId, LayoutShape, Length, Major, Module, Type};
 
-use super::plan::transposed;
+use super::source::transposed;
 use super::{Stored, Way, declared_buffers, traffic};
 use crate::rewrite::TooLarge;
 

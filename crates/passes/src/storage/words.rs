@@ -8,7 +8,8 @@ use shadewright_ir::{
 use smallvec::SmallVec;
 
 use super::{Declared, Stored, Way};
-use crate::places::{full_precision, member_index, part_of, part_type, spell};
+use crate::globals::{full_precision, spell};
+use crate::places::{member_index, part_of, part_type};
 
 const WORD: u32 = 4;
 pub(crate) const VECTOR: u32 = 4 * WORD;

@@ -3,7 +3,8 @@
 use shadewright_base::Diagnostics;
 use shadewright_ir::{Global, GlobalId, Member, Module, Space, Struct};
 
-use crate::places::{Successors, dimensions, globals_where, member_index, redirect, with_innermost};
+use crate::globals::{Successors, globals_where, redirect};
+use crate::places::{dimensions, member_index, with_innermost};
 use crate::rewrite::{Outcome, TooLarge};
 
 /// Replaces each block in these spaces by a uniform struct with the name of its instance or, if it has none, by a

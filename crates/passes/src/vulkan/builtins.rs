@@ -2,8 +2,8 @@
 
 use shadewright_ir::{Builtin, Modes, Module, Op, Stage};
 
+use crate::io::vertices::read_instead;
 use crate::rewrite::TooLarge;
-use crate::vertices::read_instead;
 
 /// Reads `gl_VertexIndex` as `gl_VertexID`, and `gl_InstanceIndex` as `gl_InstanceID`, plus `gl_BaseInstance` if the
 /// target has that. In a module that is not OpenGL's own, the origin of fragments becomes OpenGL's.

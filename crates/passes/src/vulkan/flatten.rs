@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use shadewright_base::Diagnostics;
 use shadewright_ir::{Global, GlobalId, Length, Module, Scalar, Space, Type, TypeKind};
 
-use crate::places::{Successors, full_precision, globals_where, redirect, spell};
+use crate::globals::{Successors, full_precision, globals_where, redirect, spell};
 use crate::rewrite::{Outcome, TooLarge};
 use crate::storage::words::{self, VECTOR, blocks_size};
 

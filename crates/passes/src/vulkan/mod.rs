@@ -7,7 +7,7 @@ mod flatten;
 mod samplers;
 
 pub use blocks::make_plain_uniforms;
-pub use builtins::use_opengl_builtins;
+pub(crate) use builtins::use_opengl_builtins;
 pub use constants::{freeze_specialization, report_unset_constants};
 pub use flatten::flatten_blocks;
 pub use samplers::combine_samplers;

@@ -6,13 +6,13 @@ use shadewright_ir::{
     Ancestry, Builder, CombinedSampler, Dim, Global, GlobalId, Image, InstId, Module, Op, Type, TypeKind, Types, Value,
 };
 
+use crate::calls::bind::bind_handle_parameters;
 use crate::flags::with_flags;
-use crate::handles::bind_handle_parameters;
-use crate::places::{
-    Namer, Path, Successors, access, globals_where, locate, replace_globals, set_operand, spell, with_innermost,
-};
+use crate::globals::{Namer, Successors, globals_where, replace_globals, spell};
+use crate::places::{Path, access, locate, set_operand, with_innermost};
+use crate::resources::handles::source;
+use crate::resources::textures::fetch_pixel;
 use crate::rewrite::{Outcome, TooLarge, operands_of, rewrite};
-use crate::textures::fetch_pixel;
 
 /// Gives each pair of a texture and a sampler that are used together a combined sampler, named `texture_sampler`. A
 /// use without a sampler takes one of those or, if none suits, one under the texture's own name. So does a subpass input,
@@ -161,9 +161,6 @@ impl Pairs {
 }
 
 /// Where a handle was loaded from.
-fn origin(module: &Module, mut handle: Value) -> Option<(GlobalId, Path)> {
-    while let Some(id) = handle.as_inst().filter(|&id| matches!(module[id].op, Op::Let | Op::Load)) {
-        handle = module.operands_of(id)[0];
-    }
-    locate(module, handle)
+fn origin(module: &Module, handle: Value) -> Option<(GlobalId, Path)> {
+    locate(module, source(module, handle))
 }

@@ -52,6 +52,10 @@ impl Reader<'_> {
         let is_non_uniform = self.ids.get(id).flags.contains(Flags::NON_UNIFORM);
         let mut value = match op {
             Spv::Load => self.load_instruction(ty, operands, is_non_uniform)?,
+            Spv::ArrayLength => {
+                let block = self.pointer(operands.word(0)?)?;
+                self.op(Op::ArrayLength, Type::U32, &[block])?
+            }
             Spv::FunctionCall => self.call(operands)?,
             Spv::ExtInst => self.extended(ty, operands)?,
             _ => self.operation(op, ty, operands)?,

@@ -10,14 +10,10 @@ use crate::binary::{Operands, Outcome};
 use crate::spelling;
 
 impl Reader<'_> {
-    /// Reads an instruction if it is one of these, or asks for the length of an array.
+    /// Reads an instruction if it is one of these.
     pub(super) fn synchronizing(&mut self, op: Spv, ty: Type, operands: Operands<'_>) -> Outcome<Option<Value>> {
         let is_property = |&&property: &&RayProperty| spelling::ray_property_opcode(property) == op;
         let value = match op {
-            Spv::ArrayLength => {
-                let block = self.pointer(operands.word(0)?)?;
-                self.op(Op::ArrayLength, Type::U32, &[block])?
-            }
             _ if operations::atomic(op).is_some() => self.atomic(op, ty, operands)?,
             _ if let Some(row) = operations::subgroup(op) => self.subgroup(row, ty, operands)?,
             _ if op > Spv::TypeRayQueryKHR

@@ -1,7 +1,7 @@
 //! Pure operations: composites, conversions, arithmetic, and the functions of `GLSL.std.450`.
 
 use shadewright_ir::{Inst, Language, Op, Scalar, Type, Value};
-use spirv::{GlslStd450Op as Std, Op as Spv, Word};
+use spirv::{Capability, GlslStd450Op as Std, Op as Spv, PackedVectorFormat, Word};
 
 use super::Writer;
 use super::constants::scalar_of;
@@ -62,6 +62,30 @@ impl Writer<'_> {
         self.operands.extend([set, function as Word]);
         self.gather(operands);
         self.emit_gathered(Spv::ExtInst, ty, mark)
+    }
+
+    fn integer_dot(&mut self, inst: &Inst, operands: &[Value]) -> Word {
+        let is_signed = |value: Value| self.module.type_of(value).component().is_some_and(Scalar::is_signed);
+        let (signs, ty) = ((is_signed(operands[0]), is_signed(operands[1])), self.module.type_of(operands[0]));
+        let opcodes = match signs {
+            (true, true) => [Spv::SDot, Spv::SDotAccSat],
+            (false, false) => [Spv::UDot, Spv::UDotAccSat],
+            _ => [Spv::SUDot, Spv::SUDotAccSat],
+        };
+        self.require(Capability::DotProduct);
+        self.require(match (ty.rows(), ty.component()) {
+            (1, _) => Capability::DotProductInput4x8BitPacked,
+            (4, Some(Scalar::I8 | Scalar::U8)) => Capability::DotProductInput4x8Bit,
+            _ => Capability::DotProductInputAll,
+        });
+        let (result, mark) = (self.ty(inst.ty), self.gather(operands));
+        if signs == (false, true) {
+            self.operands.swap(mark, mark + 1);
+        }
+        if ty.is_scalar() {
+            self.operands.push(PackedVectorFormat::PackedVectorFormat4x8Bit as Word);
+        }
+        self.emit_gathered(opcodes[usize::from(inst.op == Op::IntegerDotAdd)], result, mark)
     }
 
     fn rearrange(&mut self, inst: &Inst, operands: &[Value]) -> Word {

@@ -11,7 +11,6 @@ mod contents;
 mod control;
 mod debug;
 mod entry;
-mod extended;
 mod features;
 mod function;
 mod globals;
@@ -26,6 +25,7 @@ mod section;
 mod stages;
 mod subgroups;
 mod types;
+mod verbatim;
 
 use std::ops::Range;
 

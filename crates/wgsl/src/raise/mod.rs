@@ -53,7 +53,7 @@ pub fn raise(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diag
     barriers::settle(module, diagnostics)?;
     stages::make_signatures(module, options, diagnostics)?;
     passes::copy_arguments(module)?;
-    operations::rewrite_the_rest(module)?;
+    operations::adapt_operations(module)?;
     atomics::separate(module, diagnostics)?;
     // This comes last, to reach the instructions that the others make.
     constants::defer_faults(module, diagnostics)?;

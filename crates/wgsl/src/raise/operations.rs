@@ -40,7 +40,7 @@ pub(crate) fn needs_neighbors(module: &Module, id: InstId) -> bool {
 }
 
 /// Takes apart stores to several components, takes derivatives in 32 bits, and drops hints and needless names.
-pub(super) fn rewrite_the_rest(module: &mut Module) -> Result<(), TooLarge> {
+pub(super) fn adapt_operations(module: &mut Module) -> Result<(), TooLarge> {
     let mut tables = FxHashMap::default();
     rewrite(module, |builder, id| {
         let inst = builder.module[id];

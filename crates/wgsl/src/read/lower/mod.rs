@@ -11,6 +11,7 @@ mod expr;
 mod index;
 mod names;
 mod sizes;
+mod specifiers;
 mod statements;
 
 use expr::{Operand, Term};
@@ -49,7 +50,6 @@ pub(super) fn lower(
         diagnostics,
         types: Types::default(),
         layouts: KnownLayouts::default(),
-
         overrides: declare::Overrides::new(overrides),
         variables: IdVec::default(),
         functions: IdVec::default(),

@@ -96,7 +96,10 @@ impl Lowerer<'_> {
         let open = self.builder.open();
         let outputs = match stage {
             Some(_) => self.entry_point(id, name, attributes, syntax, &params).unwrap_or_default(),
-            None => self.parameters(id, syntax, &params),
+            None => {
+                self.parameters(id, syntax, &params);
+                Vec::new()
+            }
         };
         self.function_body(id, syntax, result, outputs);
         self.builder.module.functions[id].body = self.builder.close(open);
@@ -127,8 +130,8 @@ impl Lowerer<'_> {
         self.locals[LocalId::from_index(syntax.first_local.index() + position)] = Some(Term::Value(operand));
     }
 
-    /// Those of a function that is no entry point, and so has no outputs. Their instructions have consecutive ids.
-    fn parameters(&mut self, id: FunctionId, syntax: &tree::Function, types: &[Option<Ty>]) -> Vec<Output> {
+    /// Those of a function that is no entry point. Their instructions have consecutive ids.
+    fn parameters(&mut self, id: FunctionId, syntax: &tree::Function, types: &[Option<Ty>]) {
         self.allow(
             &self.tree.attributes[syntax.result_attributes],
             &[],
@@ -162,7 +165,6 @@ impl Lowerer<'_> {
             self.builder.module.functions[id].params.push(Param { inst, passing, memory });
             ty.into_iter().for_each(|ty| self.bind_param(syntax, position, Operand::runtime(ty, inst)));
         }
-        Vec::new()
     }
 
     fn function_body(

@@ -3,6 +3,7 @@
 mod attributes;
 mod entry_points;
 mod functions;
+mod io_attributes;
 mod memory;
 mod overrides;
 mod stage_io;

@@ -5,11 +5,12 @@ use shadewright_ir::{
     Value,
 };
 
+use super::handles::retype_handles;
+use crate::calls::bind::bind_handle_parameters;
 use crate::flags::with_flags;
-use crate::handles::bind_handle_parameters;
-use crate::places::{builtin_input, globals_where, with_innermost};
+use crate::globals::{builtin_input, globals_where};
+use crate::places::with_innermost;
 use crate::rewrite::{Outcome, TooLarge, operands_of, rewrite};
-use crate::split_samplers::retype_handles;
 
 /// Makes a texture of each subpass input, which is then fetched at the fragment's pixel; and of each storage image that
 /// `is_wanted`, which nothing may write. Cubes stay, since they cannot be fetched from.

@@ -8,9 +8,9 @@ use shadewright_ir::{
 use smallvec::SmallVec;
 
 use crate::flags::with_flags;
-use crate::matrices::by_columns;
 use crate::rewrite::{TooLarge, replace_each};
 use crate::storage::store_matrices_as_vectors;
+use crate::values::matrices::by_columns;
 
 fn is_lacked(ty: Type) -> bool {
     ty.is_matrix() && ty.component().is_some_and(|scalar| !scalar.is_float())

@@ -2,7 +2,7 @@
 
 use shadewright_ir::{Builtin, Module, Op, Stage};
 
-use crate::places::{Successors, builtin_input, globals_where, redirect};
+use crate::globals::{Successors, builtin_input, globals_where, redirect};
 use crate::rewrite::{Outcome, TooLarge};
 
 /// Reads one built-in input of vertex shaders from another, to which `base` may apply the base instance.

@@ -67,7 +67,7 @@ pub(super) struct Known {
     pub varies: bool,
 }
 
-pub(super) struct Copier<'m> {
+pub(super) struct Specializer<'m> {
     pub b: Builder<'m>,
     pub shapes: &'m mut Shapes,
     pub wanted: &'m Wanted,
@@ -100,7 +100,7 @@ pub(super) struct Round {
     pub blame: Blame,
 }
 
-impl<'m> Copier<'m> {
+impl<'m> Specializer<'m> {
     /// Copies all that the entry points reach of the first `originals` functions, or says where it ran out of steps.
     pub(super) fn run(
         module: &'m mut Module,
@@ -108,14 +108,14 @@ impl<'m> Copier<'m> {
         shapes: &'m mut Shapes,
         wanted: &'m Wanted,
     ) -> Result<Round, Span> {
-        let mut copier = Self::new(module, shapes, wanted);
-        copier.find_touched_globals(originals);
-        let mut state = copier.first_state();
-        let setup = copier.b.module.setup.map(|setup| copier.copy_root(setup, &mut state)).transpose()?;
-        let entries: Vec<FunctionId> = copier.b.module.entry_points.iter().map(|entry| entry.function).collect();
-        let entries = entries.into_iter().map(|entry| copier.copy_root(entry, &mut state.clone()));
+        let mut specializer = Self::new(module, shapes, wanted);
+        specializer.find_touched_globals(originals);
+        let mut state = specializer.first_state();
+        let setup = specializer.b.module.setup.map(|setup| specializer.copy_root(setup, &mut state)).transpose()?;
+        let entries: Vec<FunctionId> = specializer.b.module.entry_points.iter().map(|entry| entry.function).collect();
+        let entries = entries.into_iter().map(|entry| specializer.copy_root(entry, &mut state.clone()));
         let entries = entries.collect::<Result<Vec<_>, _>>()?;
-        Ok(copier.into_round(entries, setup))
+        Ok(specializer.into_round(entries, setup))
     }
 
     fn new(module: &'m mut Module, shapes: &'m mut Shapes, wanted: &'m Wanted) -> Self {
