@@ -460,3 +460,24 @@ fn code_whose_results_go_nowhere_is_removed() {
     "#]],
     );
 }
+
+#[test]
+fn a_demoted_invocation_copies_nothing_out_to_a_buffer() {
+    let text = "
+        struct $Block [block] {
+          count: u32
+        }
+        layout &0 = plain [size = 4, align = 4]
+        layout &1 = struct(0: &0) [size = 4, align = 4]
+        global @block: storage $Block [layout = &1]
+        fn @f(%x: ptr<function, u32> [out]) {
+          store %x, 7u32
+        }
+        fn @main() {
+          demote
+          %count: ptr<storage, u32> = access @block, 0i32
+          call @f(%count)
+        }
+        entry frag \"main\" = @main";
+    check(passes::defer_demotes, text, expect![[""]]);
+}

@@ -5,6 +5,7 @@ use shadewright_base::Span;
 use shadewright_ir::{Builder, Global, InstId, Module, Op, Region, Space, Stage, Type, Value};
 
 use crate::build::{append_body, push_if};
+use crate::calls::arguments::copy_arguments;
 use crate::rewrite::{Outcome, TooLarge, rewrite};
 
 /// Replaces `demote` by setting a flag, which stops the writes that others can see and discards the fragment at the end.
@@ -19,6 +20,10 @@ pub fn defer_demotes(module: &mut Module) -> Result<(), TooLarge> {
         || !module.functions.iter().any(|function| demotes(function.body))
     {
         return Ok(());
+    }
+    // What a call copies out to a buffer is such a write too, and must be a store of its own to be stopped.
+    if module.insts.ids().any(|id| copies_out_to_buffer(module, id)) {
+        copy_arguments(module)?;
     }
     let code = entries.iter().flat_map(|&function| module.walk(module.functions[function].body));
     let ends: FxHashSet<InstId> = code.filter(|&id| module[id].op == Op::Return).collect();
@@ -46,6 +51,11 @@ pub fn defer_demotes(module: &mut Module) -> Result<(), TooLarge> {
         builder.module.functions[function].body = builder.close(open);
     }
     Ok(())
+}
+
+fn copies_out_to_buffer(module: &Module, id: InstId) -> bool {
+    let is_in_buffer = |&argument: &Value| module.type_of(argument).space().is_some_and(Space::is_buffer);
+    module[id].op == Op::Call && module.operands_of(id).iter().any(is_in_buffer)
 }
 
 fn is_seen_by_others(module: &Module, id: InstId) -> bool {
