@@ -330,3 +330,14 @@ fn control_flow_nests_to_the_limit() {
     assert_eq!(read(&deep).unwrap().matches("if ").count(), limits::CONTROL_FLOW_DEPTH);
     assert!(read(&too_deep).unwrap_err().ends_with("control flow is nested more than 1000 deep"));
 }
+
+#[test]
+fn a_saturating_dot_product_takes_its_signs_from_its_opcode() {
+    let capabilities = "OpCapability DotProduct\nOpCapability DotProductInput4x8BitPacked";
+    let declarations = "%ptr = OpTypePointer Private %int\n%total = OpVariable %ptr Private";
+    let body = "
+        %old = OpLoad %int %total
+        %new = OpSUDotAccSat %int %old %old %i1 PackedVectorFormat4x8Bit
+        OpStore %total %new";
+    check(&module(capabilities, "", declarations, body), expect![[""]]);
+}
