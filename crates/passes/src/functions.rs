@@ -9,12 +9,15 @@ use smallvec::SmallVec;
 
 use crate::rewrite::{TooLarge, check_size};
 
-/// Adds a copy of a function. For each parameter in turn, `adapt` adds the copy's own to the list, may start its body,
-/// and gives the value that stands for the original's.
+/// Takes each parameter of an original in turn, with its position. It adds the copy's own to the list, may start its
+/// body, and gives the value that stands for the original's.
+type Adapter<'a> = dyn FnMut(&mut Builder<'_>, usize, Param, &mut Vec<Param>) -> Value + 'a;
+
+/// Adds a copy of a function.
 pub(crate) fn copy_function(
     module: &mut Module,
     original: FunctionId,
-    adapt: &mut dyn FnMut(&mut Builder<'_>, usize, Param, &mut Vec<Param>) -> Value,
+    adapt: &mut Adapter<'_>,
 ) -> Result<FunctionId, TooLarge> {
     let mut function = module.functions[original].clone();
     let (mut copier, mut builder) = (Copier::default(), Builder::new(module));
