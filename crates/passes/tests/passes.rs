@@ -479,5 +479,42 @@ fn a_demoted_invocation_copies_nothing_out_to_a_buffer() {
           call @f(%count)
         }
         entry frag \"main\" = @main";
-    check(passes::defer_demotes, text, expect![[""]]);
+    check(
+        passes::defer_demotes,
+        text,
+        expect![[r#"
+        struct $Block [block] {
+          count: u32
+        }
+
+        layout &0 = plain [size = 4, align = 4]
+        layout &1 = struct(0: &0) [size = 4, align = 4]
+
+        global @block: storage $Block [layout = &1]
+        global @is_discarded: private bool = false
+
+        fn @f(%x: ptr<function, u32> [out]) {
+          store %x, 7u32
+        }
+
+        fn @main() {
+          store @is_discarded, true
+          %count: ptr<storage, u32> = access @block, 0i32
+          %0: ptr<function, u32> = var
+          call @f(%0)
+          %1: u32 = load %0
+          %2: bool = load @is_discarded
+          %3: bool = not %2
+          if %3 {
+            store %count, %1
+          }
+          %4: bool = load @is_discarded
+          if %4 {
+            discard
+          }
+        }
+
+        entry frag "main" = @main
+    "#]],
+    );
 }

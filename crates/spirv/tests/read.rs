@@ -339,5 +339,16 @@ fn a_saturating_dot_product_takes_its_signs_from_its_opcode() {
         %old = OpLoad %int %total
         %new = OpSUDotAccSat %int %old %old %i1 PackedVectorFormat4x8Bit
         OpStore %total %new";
-    check(&module(capabilities, "", declarations, body), expect![[""]]);
+    check(
+        &module(capabilities, "", declarations, body),
+        expect![[r#"
+        global @0: private i32
+        fn @1() {
+          %0: i32 = load @0
+          %1: u32 = convert %0
+          %2: i32 = integer_dot_add %0, %1, 1i32
+          store @0, %2
+        }
+    "#]],
+    );
 }
