@@ -26,7 +26,7 @@ pub(crate) fn has_effect(module: &Module, id: InstId, has_volatile: bool) -> boo
         Op::Load | Op::ImageRead if !has_volatile => false,
         Op::ImageRead => true,
         Op::Load => matches!(space(), Some(Space::Storage | Space::Physical | Space::Workgroup)),
-        op if (Op::Ddx..=Op::FwidthCoarse).contains(&op) || matches!(op, Op::Sample | Op::ImageLod) => false,
+        op if op.is_derivative() || matches!(op, Op::Sample | Op::ImageLod) => false,
         op => !matches!(op.effect(), Effect::Pure | Effect::Refers | Effect::Reads),
     }
 }

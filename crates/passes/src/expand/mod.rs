@@ -167,7 +167,7 @@ fn helper_name(&Operation { op, operand, .. }: &Operation) -> String {
     let name = if op == Op::MulExtended { "mul_high" } else { op.name() };
     let scalar = operand.component().map_or("", |scalar| scalar.name());
     match (operand.columns(), operand.rows()) {
-        _ if (Op::PackSnorm4x8..=Op::UnpackHalf2x16).contains(&op) => name.into(),
+        _ if op.is_packing() => name.into(),
         (1, 1) => format!("{name}_{scalar}"),
         (1, rows) => format!("{name}_{scalar}x{rows}"),
         (columns, rows) => format!("{name}_{scalar}x{columns}x{rows}"),

@@ -42,10 +42,6 @@ impl Failure {
     }
 }
 
-fn is_atomic(op: Op) -> bool {
-    (Op::AtomicLoad..=Op::AtomicCompareExchange).contains(&op)
-}
-
 fn is_interpolation(op: Op) -> bool {
     (Op::InterpolateAtCentroid..=Op::InputAtVertex).contains(&op)
 }
@@ -64,7 +60,7 @@ fn fixed_operands(inst: &Inst) -> [Option<(usize, Problem)>; 2] {
 fn shared_operand(inst: &Inst) -> Option<(usize, Problem)> {
     match inst.op {
         Op::EmitMeshTasks if inst.operands.len() > 3 => Some((3, Problem::TaskPayload)),
-        op => is_atomic(op).then_some((0, Problem::AtomicTarget)),
+        op => op.is_atomic().then_some((0, Problem::AtomicTarget)),
     }
 }
 

@@ -10,14 +10,6 @@ use super::Writer;
 use super::features::NEVER;
 use crate::spelling::{execution_mode, execution_model};
 
-const SPACINGS: Modes = Modes::EQUAL_SPACING.union(Modes::FRACTIONAL_EVEN_SPACING).union(Modes::FRACTIONAL_ODD_SPACING);
-const INTERLOCKS: Modes = Modes::PIXEL_INTERLOCK_ORDERED
-    .union(Modes::PIXEL_INTERLOCK_UNORDERED)
-    .union(Modes::SAMPLE_INTERLOCK_ORDERED)
-    .union(Modes::SAMPLE_INTERLOCK_UNORDERED)
-    .union(Modes::SHADING_RATE_INTERLOCK_ORDERED)
-    .union(Modes::SHADING_RATE_INTERLOCK_UNORDERED);
-
 /// What is known of the entry point being written.
 pub(super) struct EntryState {
     /// Its index, until its function has been begun.
@@ -50,11 +42,10 @@ impl EntryState {
 impl Writer<'_> {
     pub(super) fn entry_point(&mut self, index: usize) {
         let (module, entry) = (self.module, &self.module.entry_points[index]);
-        let groups = Modes::DERIVATIVE_GROUP_QUADS | Modes::DERIVATIVE_GROUP_LINEAR;
         self.entry = EntryState {
             point: Some(index),
             stage: entry.stage,
-            has_derivatives: entry.stage == Stage::Fragment || entry.modes.intersects(groups),
+            has_derivatives: entry.stage == Stage::Fragment || entry.modes.intersects(Modes::DERIVATIVE_GROUPS),
             function_ids: IdVec::filled(0, module.functions.len()),
             ..EntryState::new()
         };
@@ -160,13 +151,13 @@ impl Writer<'_> {
         let mut modes = entry.modes;
         let mut default = |group: Modes, member| modes |= if modes.intersects(group) { Modes::empty() } else { member };
         if self.entry.has_interlock {
-            default(INTERLOCKS, Modes::PIXEL_INTERLOCK_ORDERED);
+            default(Modes::INTERLOCKS, Modes::PIXEL_INTERLOCK_ORDERED);
         }
         // In GLSL the evaluation shader alone settles these.
         if entry.stage == Stage::TessEvaluation && matches!(self.module.language, Language::Glsl(_) | Language::Essl(_))
         {
-            default(SPACINGS, Modes::EQUAL_SPACING);
-            default(Modes::CLOCKWISE | Modes::COUNTERCLOCKWISE, Modes::COUNTERCLOCKWISE);
+            default(Modes::SPACINGS, Modes::EQUAL_SPACING);
+            default(Modes::WINDINGS, Modes::COUNTERCLOCKWISE);
         }
         let implied = [
             (entry.stage == Stage::Fragment && !modes.contains(Modes::ORIGIN_LOWER_LEFT), Mode::OriginUpperLeft),

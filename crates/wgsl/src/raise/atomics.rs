@@ -8,10 +8,6 @@ use shadewright_passes::tools::{Outcome, locate, operands_of, part_of, part_type
 
 use super::code;
 
-pub(crate) fn is_atomic(op: Op) -> bool {
-    (Op::AtomicLoad..=Op::AtomicCompareExchange).contains(&op)
-}
-
 /// How a type is declared in some place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Flavor {
@@ -33,10 +29,10 @@ pub(crate) struct Atomics {
 impl Atomics {
     pub(crate) fn of(module: &Module) -> Self {
         let mut atomics = Self::default();
-        if !Op::ALL.iter().any(|&op| is_atomic(op) && module.may_use(op)) {
+        if !Op::ALL.iter().any(|&op| op.is_atomic() && module.may_use(op)) {
             return atomics;
         }
-        let places = code(module).filter(|&id| is_atomic(module[id].op)).map(|id| module.operands_of(id)[0]);
+        let places = code(module).filter(|&id| module[id].op.is_atomic()).map(|id| module.operands_of(id)[0]);
         for (global, path) in places.filter_map(|place| locate(module, place)) {
             if module.globals[global].memory.contains(Memory::READ_ONLY) {
                 continue;

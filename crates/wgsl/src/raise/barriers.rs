@@ -9,7 +9,6 @@ use shadewright_ir::{
 use shadewright_passes::TooLarge;
 use shadewright_passes::tools::{Outcome, builtin_input, push_if, rewrite, set_operand};
 
-use super::atomics::is_atomic;
 use super::uniformity::{Doubt, Uniformity};
 use super::{add_helper, code};
 
@@ -28,7 +27,7 @@ pub(super) fn settle(module: &mut Module, diagnostics: &mut Diagnostics) -> Resu
     }
     let (uniformity, runs) = (Uniformity::of(module), find_runs(module));
     let can_wait = module.entry_points.iter().all(|entry| entry.stage == Stage::Compute);
-    let has_atomics = code(module).any(|id| is_atomic(module[id].op));
+    let has_atomics = code(module).any(|id| module[id].op.is_atomic());
     if has_atomics {
         reach_past_workgroup(module).into_iter().for_each(|warning| diagnostics.push(warning));
     }

@@ -29,14 +29,10 @@ pub(super) fn is_lacking(it: &Operation) -> bool {
     }
 }
 
-fn is_derivative(op: Op) -> bool {
-    (Op::Ddx..=Op::FwidthCoarse).contains(&op)
-}
-
 /// Whether it takes derivatives, in a stage that has them.
 pub(crate) fn needs_neighbors(module: &Module, id: InstId) -> bool {
     let levels = ImageOperands::LOD | ImageOperands::GRADIENT;
-    is_derivative(module[id].op) || module[id].op == Op::Sample && !module[id].image_operands().intersects(levels)
+    module[id].op.is_derivative() || module[id].op == Op::Sample && !module[id].image_operands().intersects(levels)
 }
 
 /// Takes apart stores to several components, takes derivatives in 32 bits, and drops hints and needless names.
@@ -50,7 +46,7 @@ pub(super) fn adapt_operations(module: &mut Module) -> Result<(), TooLarge> {
                 store_components(builder, operands[0], inst.swizzle(), operands[1]);
                 Outcome::Handled
             }
-            op if is_derivative(op) && inst.ty.component() == Some(Scalar::F16) => {
+            op if op.is_derivative() && inst.ty.component() == Some(Scalar::F16) => {
                 let wide = builder.convert(builder.module.operands_of(id)[0], Scalar::F32);
                 let slope = builder.emit(op, builder.type_of(wide), &[wide]);
                 Outcome::Replace(builder.convert(slope, Scalar::F16))

@@ -5,7 +5,6 @@ use shadewright_base::{CompactSort, Diagnostic, Diagnostics, IdVec};
 use shadewright_ir::{Global, GlobalId, InstId, Language, Memory, Module, Op, Space, Stage, Type, Types};
 use shadewright_passes::{self as passes, TooLarge, tools};
 
-use super::atomics::is_atomic;
 use super::{code, reached_globals};
 use crate::WriteOptions;
 
@@ -57,7 +56,7 @@ fn least_access(module: &Module) -> IdVec<GlobalId, Memory> {
             Op::ImageRead => (&operands[..1], Memory::WRITE_ONLY),
             Op::ImageWrite => (&operands[..1], Memory::READ_ONLY),
             Op::Store | Op::TexelPointer => (&operands[..1], ACCESS),
-            op if is_atomic(op) && op != Op::AtomicLoad => (&operands[..1], ACCESS),
+            op if op.is_atomic() && op != Op::AtomicLoad => (&operands[..1], ACCESS),
             Op::Call => (operands, ACCESS),
             _ => continue,
         };

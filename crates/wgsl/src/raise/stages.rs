@@ -15,7 +15,7 @@ const LACKING_MODES: [(Modes, &str); 6] = [
     (Modes::EARLY_FRAGMENT_TESTS, "cannot ask for early fragment tests"),
     (Modes::POST_DEPTH_COVERAGE, "has no post-depth coverage"),
     (Modes::PIXEL_CENTER_INTEGER, "has no pixels whose centers are integers"),
-    (Modes::DERIVATIVE_GROUP_QUADS.union(Modes::DERIVATIVE_GROUP_LINEAR), "has no derivatives in compute shaders"),
+    (Modes::DERIVATIVE_GROUPS, "has no derivatives in compute shaders"),
     (Modes::QUAD_DERIVATIVES.union(Modes::FULL_QUADS), "has no control over quads"),
     (Modes::TRANSFORM_FEEDBACK, "has no transform feedback"),
 ];

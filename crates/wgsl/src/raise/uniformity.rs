@@ -6,8 +6,6 @@ use shadewright_ir::{
     Walker,
 };
 
-use super::atomics::is_atomic;
-
 /// The functions that hold an instruction which `is_sought`, and those that call them.
 fn holders(module: &Module, is_sought: &dyn Fn(InstId) -> bool) -> FxHashSet<FunctionId> {
     let (mut pending, mut callers) = (Vec::new(), FxHashMap::<FunctionId, Vec<FunctionId>>::default());
@@ -196,7 +194,7 @@ impl Uniformity {
                     }
                 }
             }
-            _ if is_atomic(op) && op != Op::AtomicLoad => self.link(Node::Source(Doubt::Varying as u8), own),
+            _ if op.is_atomic() && op != Op::AtomicLoad => self.link(Node::Source(Doubt::Varying as u8), own),
             _ if op == Op::ImageRead || op.effect() == Effect::Converges => {
                 self.link(Node::Source(Doubt::Unproven as u8), own)
             }

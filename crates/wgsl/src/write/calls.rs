@@ -6,7 +6,6 @@ use shadewright_print::{Printer, put};
 
 use super::Writer;
 use crate::language::{Extensions, function_name};
-use crate::raise::atomics::is_atomic;
 use crate::raise::barriers::memories;
 
 /// What an operation that WGSL lacks is part of.
@@ -90,7 +89,7 @@ impl Writer<'_> {
             }),
             (Sample | Gather | Fetch | ImageRead | ImageWrite, _) => self.lookup(id),
             (ImageSize | ImageLevels | ImageSamples, _) => self.query(id),
-            _ if is_atomic(op) => self.atomic(id),
+            _ if op.is_atomic() => self.atomic(id),
             _ if (SubgroupElect..=QuadAny).contains(&op) => self.subgroup_call(id),
             _ if !name.is_empty() => self.plain_call(name, operands),
             _ => self.lacks(&lack(op)),

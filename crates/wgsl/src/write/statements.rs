@@ -7,7 +7,6 @@ use shadewright_print::{Exit, Header, Printer, Statement, put};
 
 use super::Writer;
 use super::flow::Block;
-use crate::raise::atomics::is_atomic;
 use crate::raise::barriers::memories;
 
 /// How deep WGSL promises that braces can nest in a function.
@@ -194,7 +193,7 @@ impl Writer<'_> {
         match inst.op {
             Op::Var => self.variable(id),
             Op::Store => self.assignment(id),
-            op if is_atomic(op) && op != Op::AtomicLoad => self.atomic(id),
+            op if op.is_atomic() && op != Op::AtomicLoad => self.atomic(id),
             op => {
                 self.put(if inst.ty == Type::VOID || op == Op::Call { "" } else { "_ = " });
                 self.operation(id);

@@ -158,7 +158,7 @@ impl<'a> Analysis<'a> {
             op if op.effect() == Effect::Pure => {}
             _ if let Some(&collective) = self.collectives.get(&id) => node = self.collective(id, collective, node),
             Op::Load if !self.is_uniform_memory(operands[0]) => node = self.source(id),
-            op if (Op::AtomicLoad..=Op::AtomicCompareExchange).contains(&op) => node = self.source(id),
+            op if op.is_atomic() => node = self.source(id),
             _ => {}
         }
         self.values[id] = Some(node);
