@@ -211,6 +211,11 @@ fn dxc_keeps_to_the_permitted_extensions() {
     folder.has("a.spv", &["OpKill"]);
     folder.succeeds(&dxc("-fspv-extension=KHR -fspv-extension=SPV_EXT_demote_to_helper_invocation"));
     folder.has("a.spv", &["!OpKill", "OpDemoteToHelperInvocation"]);
+    let inline = r#"[[vk::ext_extension("SPV_KHR_ray_cull_mask")]] [[vk::ext_builtin_input(6021)]] static const uint mask;
+        struct Ray { uint seen; }; [shader("miss")] void missed(inout Ray ray) { ray.seen = mask; }"#;
+    folder.write("a.hlsl", inline);
+    folder.succeeds(&dxc("-T lib_6_3 -fspv-target-env=vulkan1.2 -fspv-extension=SPV_KHR_ray_tracing"));
+    folder.has("a.spv", &["BuiltIn CullMaskKHR"]);
 }
 
 #[test]

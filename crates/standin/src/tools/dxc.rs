@@ -18,6 +18,10 @@ use crate::words::{Usage, Words, invalid, unknown, unsupported};
 /// The flags that take a value, joined or as the next word. No earlier one starts a later one.
 const VALUED: [&str; 12] = ["Fo", "Fh", "Fi", "Fe", "Vn", "MF", "HV", "E", "T", "D", "I", "encoding"];
 
+/// The first only says in another way what Vulkan 1.0 has. HLSL gets the others only by inline SPIR-V, which names them.
+const NEED_NO_PERMISSION: [&str; 3] =
+    ["SPV_KHR_storage_buffer_storage_class", "SPV_KHR_ray_tracing_position_fetch", "SPV_KHR_ray_cull_mask"];
+
 /// What the request cannot be told until all arguments are known.
 #[derive(Default)]
 struct Flags<'a> {
@@ -222,11 +226,10 @@ impl Flags<'_> {
         let debug_info = self.debug_info.unwrap_or_default();
         request.target(|target| target.optimize(!self.skips_optimizer).debug_info(debug_info));
         if !request.permitted_extensions.is_empty() {
-            // No shader chooses these: the first says what Vulkan 1.0 says in another way, and the second was asked for.
-            request.permitted_extensions.push("SPV_KHR_storage_buffer_storage_class".into());
-            request
-                .permitted_extensions
-                .extend((debug_info == DebugInfo::Full).then(|| "SPV_KHR_non_semantic_info".into()));
+            request.permitted_extensions.extend(NEED_NO_PERMISSION.map(String::from));
+            if debug_info == DebugInfo::Full {
+                request.permitted_extensions.push("SPV_KHR_non_semantic_info".into());
+            }
         }
         if !self.shifts_automatic {
             request.bindings.shifts.clear();
