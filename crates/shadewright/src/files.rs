@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::{self, ErrorKind, Read};
 
-use shadewright_base as base;
+use shadewright_base::{self as base, CompactSort};
 
 use crate::Source;
 
@@ -86,7 +86,7 @@ impl Files for DiskFiles {
     fn list(&self, folder: &str) -> Vec<String> {
         let entries = fs::read_dir(if folder.is_empty() { "." } else { folder }).into_iter().flatten().flatten();
         let mut names: Vec<String> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
-        names.sort_unstable();
+        names.compact_sort();
         names
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use shadewright_base::{Diagnostics, Index, limits};
+use shadewright_base::{CompactSort, Diagnostics, Index, limits};
 use shadewright_driver as driver;
 use shadewright_ir as ir;
 
@@ -215,7 +215,7 @@ impl<'a> Source<'a> {
         let has_includes = self.chosen_language() != Language::Ir;
         let includes = module.sources.files.iter().filter(|file| has_includes && !file.included_at.is_none());
         let mut paths: Vec<&str> = includes.map(|file| file.path.as_str()).filter(|&path| path != self.path).collect();
-        paths.sort_unstable();
+        paths.compact_sort();
         paths.dedup();
         [self.path].into_iter().chain(paths).filter(|path| !path.starts_with('<')).map(String::from).collect()
     }

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use shadewright::reflect::{self, Access};
 use shadewright::{Error, Module, Resource, ResourceKind, Stage, Target};
+use shadewright_base::CompactSort;
 
 /// The kinds of resource that are shifted together.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -70,7 +71,7 @@ impl Bindings {
             facts.iter().filter_map(|it| Some((it.declared.as_ref()?.name.as_deref()?, it))).collect();
         let facts_of = |resource: &Resource| facts.get(name_of(resource)?).copied();
         let is_unused = |resource: &Resource| facts_of(resource).is_some_and(|it| it.used_by.is_empty());
-        resources.sort_by_key(|it| (it.binding.is_none(), self.prefers_used && is_unused(it)));
+        resources.compact_sort_by_key(|it| (it.binding.is_none(), self.prefers_used && is_unused(it)));
 
         let stage = module.entry_points().first().map(|entry| entry.stage);
         let mut taken = Taken::default();

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright::Language;
-use shadewright_base::{Diagnostics, Span};
+use shadewright_base::{CompactSort, Diagnostics, Span};
 use shadewright_interface::{KnownLayouts, Rules};
 use shadewright_ir::{Global, Io, Layout, LayoutId, LayoutShape, Major, Module, Space, StructId, Type};
 use shadewright_options::Reading;
@@ -168,7 +168,7 @@ impl Facts {
             is_supposed: buffer.1,
         };
         let mut starts: Vec<u32> = layouts.iter().map(|member| member.offset).collect();
-        starts.sort_unstable();
+        starts.compact_sort();
         let (members, mut all_padding) = (&module.types.structs[id].members, 0);
         for (member, at) in members.iter().zip(layouts) {
             let own = &module.layouts[at.layout];

@@ -4,6 +4,7 @@
 //! from the scopes that the index gives.
 
 use rustc_hash::FxHashMap;
+use shadewright_base::CompactSort;
 use shadewright_base::index::{DefinitionId, DefinitionKind};
 use shadewright_base::{Span, Symbol};
 
@@ -72,7 +73,7 @@ impl Names {
             let conditions = tokens.words_in(0..u32::MAX).filter(|&at| tokens[at].line == Line::Condition);
             words.extend(conditions.map(|at| (file, at)));
         }
-        words.sort_unstable();
+        words.compact_sort();
         words.dedup();
         let mut guessed = Vec::new();
         for words in words.chunk_by(|one, other| one.0 == other.0) {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use shadewright::{Files, Language, Source};
+use shadewright_base::CompactSort;
 use shadewright_base::index::{Definition, DefinitionId, Word};
 use shadewright_base::{Diagnostic, Diagnostics, FileId, FileRange, IdVec, Index, Severity, Span};
 use shadewright_ir::Module;
@@ -185,7 +186,7 @@ impl Unit {
     pub(crate) fn words(&self) -> &[Word] {
         self.words.get_or_init(|| {
             let mut words = self.index.vocabulary.as_ref().map(|vocabulary| vocabulary.words()).unwrap_or_default();
-            words.sort_by_key(|word| word.name);
+            words.compact_sort_by_key(|word| word.name);
             words
         })
     }
@@ -200,7 +201,7 @@ impl Unit {
         let ranges = self.index.skipped.iter().filter_map(|&span| self.place(self.module.sources.expanded(span)?));
         let mut edges: Vec<(u32, i32)> =
             ranges.filter(|it| it.file == file).flat_map(|it| [(it.start, 1), (it.end, -1)]).collect();
-        edges.sort_unstable();
+        edges.compact_sort();
         let (inclusions, mut depth) = (self.file_of.iter().filter(|&&it| it == Some(file)).count() as i32, 0);
         let pairs = edges.windows(2).filter(|pair| {
             depth += pair[0].1;

@@ -2,6 +2,8 @@
 
 use serde_json::{Value, json};
 
+use shadewright_base::CompactSort;
+
 use crate::analysis::{Line, TokenKind};
 use crate::protocol::{Reply, Session};
 
@@ -42,7 +44,7 @@ pub(super) fn ranges(session: &mut Session, params: &Value) -> Reply {
         folds.extend(runs.map(|run| (run[0].0, run[run.len() - 1].1, Some(kind))));
     }
     folds.retain(|&(first, last, _)| first < last);
-    folds.sort_unstable();
+    folds.compact_sort();
     let to_json = |(first, last, kind): (u32, u32, Option<&str>)| match kind {
         Some(kind) => json!({ "startLine": first, "endLine": last, "kind": kind }),
         None => json!({ "startLine": first, "endLine": last }),

@@ -1,8 +1,8 @@
 //! Going to a definition, a declaration or an included file.
 
 use serde_json::Value;
-use shadewright_base::Span;
 use shadewright_base::index::{Definition, Include};
+use shadewright_base::{CompactSort, Span};
 
 use super::View;
 use crate::analysis::Place;
@@ -26,7 +26,7 @@ fn go(session: &mut Session, params: &Value, span_of: fn(&Definition) -> Span) -
         }
         None => included_at(&view, offset).map(|(_, file)| Place::new(file, 0..0)).into_iter().collect(),
     };
-    places.sort_unstable();
+    places.compact_sort();
     places.dedup();
     Ok(places.into_iter().map(|place| session.location(unit, place)).collect())
 }

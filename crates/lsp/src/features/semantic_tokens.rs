@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use serde_json::{Value, json};
+use shadewright_base::CompactSort;
 use shadewright_base::index::{DefinitionKind, WordKind};
 
 use super::View;
@@ -37,7 +38,7 @@ pub(super) fn tokens(session: &mut Session, params: &Value) -> Reply {
     let mut colored: Vec<(Range<u32>, (Color, u32))> = comments.map(|it| (it.clone(), (Color::Comment, 0))).collect();
     let within = tokens.before(offsets.start)..tokens.before(offsets.end);
     colored.extend(within.filter_map(|at| Some((tokens[at].range(), color(&view, at)?))));
-    colored.sort_unstable_by_key(|(range, _)| range.start);
+    colored.compact_sort_by_key(|(range, _)| range.start);
     let (mut data, mut last_line, mut last_start) = (Vec::with_capacity(colored.len() * 5), 0, 0);
     for (range, (color, modifiers)) in colored {
         for line in text.line_of(range.start)..=text.line_of(range.end) {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use serde_json::{Value, json};
+use shadewright_base::CompactSort;
 use shadewright_base::index::{DefinitionId, DefinitionKind};
 
 use super::references::site;
@@ -42,7 +43,7 @@ fn outer_definitions(unit: &Unit) -> Vec<(Place, DefinitionId)> {
         Some((unit.expanded(if definition.body.is_none() { definition.span } else { definition.body })?, id))
     };
     let mut all: Vec<_> = unit.index.definitions.ids().filter(is_outer).filter_map(place).collect();
-    all.sort_unstable();
+    all.compact_sort();
     all.dedup_by_key(|(place, id)| (*place, unit.definition(*id).name));
     all
 }
@@ -120,7 +121,7 @@ pub(super) fn in_workspace(session: &mut Session, params: &Value) -> Reply {
             }
         }
         // Sorted as they come, so that a large workspace takes no more memory than a small one.
-        symbols.sort_by_key(|symbol| symbol.0);
+        symbols.compact_sort_by_key(|symbol| symbol.0);
         symbols.truncate(MOST_RESULTS);
         session.workspace.tidy();
     }

@@ -7,6 +7,8 @@ use std::fs;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use shadewright_base::CompactSort;
+
 use super::buffers::{Buffers, Stamp};
 use super::{Key, clues, key_of};
 
@@ -60,7 +62,7 @@ impl Listing {
         let mut paths: Vec<String> =
             self.by_name().values().flatten().filter(|it| clues::has_shader_name(it)).cloned().collect();
         paths.retain(|path| self.scan(path, buffers).is_shader);
-        paths.sort_unstable();
+        paths.compact_sort();
         paths
     }
 
@@ -122,7 +124,7 @@ fn walk(roots: &[(String, usize)]) -> FxHashMap<String, Vec<String>> {
         }
     }
     for paths in by_name.values_mut() {
-        paths.sort_unstable();
+        paths.compact_sort();
         paths.dedup();
     }
     by_name

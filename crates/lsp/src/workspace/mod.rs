@@ -21,6 +21,7 @@ use serde_json::Value;
 pub(crate) use settings::target_of;
 use settings::{ProjectState, Settings};
 use shadewright::{Diagnostic, Language, Stage};
+use shadewright_base::CompactSort;
 use shadewright_options::Reading;
 pub(crate) use text::{Encoding, Position, Text};
 
@@ -116,7 +117,7 @@ impl Workspace {
             let folders = std::iter::successors(Some(path), |path| path.rsplit_once('/').map(|(folder, _)| folder));
             roots.extend(folders.skip(1).zip([1, 0]).map(|(folder, depth)| (folder.into(), depth)));
         }
-        roots.sort_unstable();
+        roots.compact_sort();
         roots.dedup();
         self.listing.set_roots(roots);
         self.hosts.clear();
@@ -219,7 +220,7 @@ impl Workspace {
             (own != *key).then(|| (role, !self.documents.contains_key(&own), usize::MAX - nearness(&it, path), it))
         };
         let mut ranked: Vec<_> = paths.into_iter().filter_map(rank).collect();
-        ranked.sort_unstable();
+        ranked.compact_sort();
         ranked.dedup();
         ranked.into_iter().map(|(role, .., path)| (role, path)).collect()
     }

@@ -10,6 +10,7 @@ use clap::error::ContextKind;
 use clap::{ArgMatches, Command};
 use serde_json::{Map, Value};
 use shadewright::{Diagnostic, Language, Target};
+use shadewright_base::CompactSort;
 use shadewright_options::{Reading, library_path, reading_flags, target, value, writing_flags};
 use shadewright_project::Project;
 
@@ -107,7 +108,7 @@ impl Settings {
         let general = flags_of(value);
         let mut own: Vec<_> =
             value["files"].as_object().into_iter().flatten().map(|(path, table)| (path, flags_of(table))).collect();
-        own.sort();
+        own.compact_sort();
         let reading = |flags: &[String]| {
             let mut reading =
                 Reading::new(&parse(reading_flags, flags).expect("each flag is sound, and none excludes another"));

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use shadewright::{Diagnostic, Severity};
+use shadewright_base::CompactSort;
 
 use crate::job::Job;
 
@@ -43,9 +44,9 @@ impl Repeats {
 
     pub(super) fn summarize(self, jobs: &[Job<'_>]) -> Vec<Diagnostic> {
         let mut repeats: Vec<Repeat> = self.0.into_values().collect();
-        repeats.sort_unstable_by_key(|repeat| repeat.first);
+        repeats.compact_sort_by_key(|repeat| repeat.first);
         let summarize = |Repeat { mut diagnostic, jobs: mut own, .. }| {
-            own.sort_unstable();
+            own.compact_sort();
             own.dedup();
             let units: Vec<&[usize]> = own.chunk_by(|&a, &b| jobs[a].owner == jobs[b].owner).collect();
             diagnostic.notes.extend(units.iter().take(UNITS_SHOWN).map(|own| describe(own, jobs)));

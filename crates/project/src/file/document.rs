@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use shadewright::Diagnostic;
-use shadewright_base::{closest, limits};
+use shadewright_base::{CompactSort, closest, limits};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -22,7 +22,7 @@ pub(super) struct Entry<'a, 'i> {
 pub(super) fn entries<'a, 'i>(table: &'a DeTable<'i>) -> Vec<Entry<'a, 'i>> {
     let mut entries: Vec<_> =
         table.iter().map(|(key, value)| Entry { key: key.get_ref(), span: key.span(), value }).collect();
-    entries.sort_by_key(|entry| entry.span.start);
+    entries.compact_sort_by_key(|entry| entry.span.start);
     entries
 }
 

@@ -9,6 +9,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use shadewright::{Diagnostic, Language};
+use shadewright_base::CompactSort;
 use shadewright_options::{self as options, HostLanguage, Reading, StageFile, library_path, value};
 use toml::de::DeTable;
 
@@ -33,7 +34,7 @@ pub(crate) fn parse(file: &Path, text: &str) -> Result<Project, Vec<Diagnostic>>
     let mut reader = Reader { document, grammar: Grammar::new(), names: HashSet::new() };
     let project = reader.project(file, &document::entries(table.get_ref()));
     let mut errors = reader.document.errors;
-    errors.sort_by_key(|error| error.location.as_ref().map(|it| it.range.start));
+    errors.compact_sort_by_key(|error| error.location.as_ref().map(|it| it.range.start));
     errors.dedup();
     project.filter(|_| errors.is_empty()).ok_or(errors)
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use shadewright_base::{self as base, FileRange, Id, Interner, Sources, Span, limits};
+use shadewright_base::{self as base, CompactSort, FileRange, Id, Interner, Sources, Span, limits};
 
 use super::{Diagnostic, Excerpt, Fix, Frame, FrameKind, Label, Location, Severity};
 
@@ -20,7 +20,7 @@ pub(crate) fn resolve(found: base::Diagnostics, sources: &Sources, names: &Inter
             ((*count > limits::DIAGNOSTICS, reading_order(sources, diagnostic.span)), diagnostic)
         })
         .collect();
-    keyed.sort_by(|a, b| a.0.cmp(&b.0));
+    keyed.compact_sort_by(|a, b| a.0.cmp(&b.0));
     keyed.into_iter().map(|(_, diagnostic)| resolve_one(diagnostic, sources, names).about(input)).collect()
 }
 

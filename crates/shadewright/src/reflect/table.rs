@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
+use shadewright_base::CompactSort;
+
 use super::{Access, EntryPoint, Interpolation, Major, Reflection, Resource, Sampling, Struct, Type, Value, Variable};
 use crate::diagnostic::printable_line;
 
@@ -181,7 +183,7 @@ impl Drawing<'_> {
     /// Draws a struct's members, and the padding up to `end`.
     fn members(&mut self, index: usize, start: u64, depth: usize, end: u64) {
         let mut members = Vec::from_iter(&self.structs[index].members);
-        members.sort_by_key(|member| member.offset);
+        members.compact_sort_by_key(|member| member.offset);
         let mut next = start;
         for member in members {
             let (at, size) = (start + u64::from(member.offset.unwrap_or(0)), u64::from(member.size.unwrap_or(0)));

@@ -19,7 +19,8 @@ impl Section {
 
     #[inline]
     pub(super) fn push(&mut self, op: Spv, operands: &[Word]) {
-        self.push_parts(op, operands, &[]);
+        self.start(op, operands.len());
+        self.words.extend_from_slice(operands);
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use shadewright_base::CompactSort;
 use shadewright_interface::{Host, Port, ports, type_name};
 use shadewright_ir::{self as ir, GlobalId, Io, IoFlags, Op, Space};
 
@@ -139,6 +140,6 @@ fn feedback(module: &ir::Module, entry: &ir::EntryPoint, types: &mut Types<'_>) 
             });
         }
     }
-    buffers.values_mut().for_each(|buffer| buffer.captures.sort_by_key(|capture| capture.offset));
+    buffers.values_mut().for_each(|buffer| buffer.captures.compact_sort_by_key(|capture| capture.offset));
     buffers.into_values().collect()
 }

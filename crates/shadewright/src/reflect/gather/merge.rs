@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
+use shadewright_base::CompactSort;
+
 use super::add_new;
 use super::resources::Found;
 use super::structs::{Structs, add_uses};
@@ -114,7 +116,7 @@ fn unite(views: &[Found], structs: &mut Structs) -> Resource {
 fn unite_blocks(first: &Struct, blocks: &[(&Resource, Struct)]) -> (Struct, Vec<Vec<usize>>) {
     let mut members: Vec<(&Member, &Vec<usize>)> =
         blocks.iter().flat_map(|(view, block)| block.members.iter().zip(&view.members_used_by)).collect();
-    members.sort_by_key(|(member, _)| std::cmp::Reverse(bytes(member).end - bytes(member).start));
+    members.compact_sort_by_key(|(member, _)| std::cmp::Reverse(bytes(member).end - bytes(member).start));
     let mut kept = BTreeMap::<u64, (Member, Vec<usize>)>::new();
     for (member, users) in members {
         match kept
@@ -127,7 +129,7 @@ fn unite_blocks(first: &Struct, blocks: &[(&Resource, Struct)]) -> (Struct, Vec<
         }
     }
     let (members, mut users): (Vec<Member>, Vec<Vec<usize>>) = kept.into_values().unzip();
-    users.iter_mut().for_each(|own| own.sort_unstable());
+    users.iter_mut().for_each(|own| own.compact_sort());
     let mut whole = Struct { members, ..first.clone() };
     for (_, block) in blocks {
         (whole.size, whole.padded_size) = (whole.size.max(block.size), whole.padded_size.max(block.padded_size));

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use shadewright_base::IdVec;
+use shadewright_base::{CompactSort, IdVec};
 use shadewright_interface::type_name;
 use shadewright_ir::{self as ir, LayoutId, LayoutShape, Length, Op, ReferenceId, Space, StructId, TypeKind};
 
@@ -45,13 +45,13 @@ impl Structs {
 
 pub(super) fn add_uses(to: &mut Struct, from: &Struct) {
     add_new(&mut to.address_spaces, from.address_spaces.iter().copied());
-    to.address_spaces.sort_unstable();
+    to.address_spaces.compact_sort();
     to.is_host_shareable |= from.is_host_shareable;
     for (own, other) in
         [(&mut to.stages, &from.stages), (&mut to.input_of, &from.input_of), (&mut to.output_of, &from.output_of)]
     {
         add_new(own, other.iter().copied());
-        own.sort_unstable_by_key(|stage| stage.inner());
+        own.compact_sort_by_key(|stage| stage.inner());
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use shadewright_base::CompactSort;
+
 use super::constants;
 use super::names::{Rules, Scope, capitals};
 use crate::reflect::{Major, Member, PushConstants, Reflection, Scalar, Type};
@@ -158,7 +160,7 @@ impl Planner<'_> {
 
     fn place_members(&mut self, index: usize, stem: &str, start: u64, end: u64, fields: &mut Vec<Field>) {
         let mut members = Vec::from_iter(self.reflection.structs[index].members.iter().enumerate());
-        members.sort_by_key(|(_, member)| member.offset);
+        members.compact_sort_by_key(|(_, member)| member.offset);
         let starts: Vec<u64> =
             members.iter().map(|(_, member)| start + u64::from(member.offset.unwrap_or(0))).collect();
         for (position, (number, member)) in members.into_iter().enumerate() {
