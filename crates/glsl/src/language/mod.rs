@@ -11,7 +11,7 @@ mod version;
 pub(crate) use gate::{Dialect, Extensions};
 pub(crate) use implied::{ALL_MEMORY, ENTRY_ATTRIBUTES, IMAGE_ROLES, REFERENCE_ALIGN, barrier_memory};
 pub(crate) use rows::{
-    Action, BuiltinType, LayoutKey, Meaning, Overload, Packing, Role, Sites, Source, Variable, Word,
+    Action, BuiltinType, LayoutKey, Meaning, Overload, Packing, Param, Role, Sites, Source, Variable, Word,
 };
 pub(crate) use spelling::{builtin_type_name, type_name};
 pub(crate) use tables::{Entry, ExtensionId, Feature, GateId, Keyword, Overloads, TypeId, VariableId, meanings_of};

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::Writer;
 use super::naming::KEPT_FOR_HOST;
-use crate::language::{Action, BuiltinType, Feature, Overload, Role, builtin_type_name};
+use crate::language::{Action, BuiltinType, Feature, Overload, Param, Role, builtin_type_name};
 
 pub(super) type Arguments = SmallVec<[Argument; 4]>;
 
@@ -53,8 +53,19 @@ fn are_alike(first: BuiltinType, second: BuiltinType) -> bool {
     [first, second].iter().all(|ty| ty.component().is_some_and(Scalar::is_integer)) && first.rows() == second.rows()
 }
 
+/// Most of the many signatures for textures are turned away here, by their length or their first parameter.
+#[inline(always)]
 fn fit(overload: &Overload, arguments: &[Argument], result: Type) -> Option<Fit> {
-    (overload.params().len() == arguments.len()).then_some(())?;
+    let params = overload.params();
+    let is_other_handle = |(param, argument): (&Param, &Argument)| {
+        !matches!(argument.ty, BuiltinType::Plain(_)) && param.role == argument.role && param.ty.get() != argument.ty
+    };
+    let is_ruled_out =
+        params.len() != arguments.len() || params.first().zip(arguments.first()).is_some_and(is_other_handle);
+    if is_ruled_out { None } else { fit_each(overload, arguments, result) }
+}
+
+fn fit_each(overload: &Overload, arguments: &[Argument], result: Type) -> Option<Fit> {
     let mut fit = Fit { order: SmallVec::new(), splats: 0, conversions: 0 };
     for param in overload.params() {
         let role = match param.role {
