@@ -25,7 +25,6 @@ fn of_types_and_conversions() {
     reports("void f(float2 v) { if ($v) {} }", "must be a scalar");
     reports("bool2 f(bool2 a) { return $a && true; }", "needs a scalar in HLSL 2021");
     reports("void f() { $unsigned min12int2 x; }", "cannot be `unsigned`");
-    reports("void f() { $unsigned min16int x; }", "cannot be `unsigned`");
     reports("void f() { $unsigned min16float3 x; }", "cannot be `unsigned`");
     reports("$signed min16int x;", "HLSL has no `signed`");
     reports("$int16_t x;", "needs `--enable-16bit-types`");

@@ -56,8 +56,8 @@ impl Lowering<'_> {
         }
         if modifiers.contains(Modifiers::UNSIGNED) {
             qualified.ty = match num {
-                Some(num) if num.base.is_integer() && self.is_spelt_minimal(syntax.base) => {
-                    let error = Diagnostic::error(span, "a type of minimum precision cannot be `unsigned`");
+                Some(_) if self.is_spelt_min12int(syntax.base) => {
+                    let error = Diagnostic::error(span, "`min12int` cannot be `unsigned`");
                     self.report(error.help("write `min16uint`")).ty
                 }
                 Some(num) if num.base.is_minimal() && num.base.is_integer() => num.with(Base::MinUint).into(),
@@ -67,10 +67,9 @@ impl Lowering<'_> {
         }
     }
 
-    /// By its name, since `--enable-16bit-types` makes such a type a plain one.
-    fn is_spelt_minimal(&mut self, base: TypeBase) -> bool {
-        let TypeBase::Path(path) = base else { return false };
-        matches!(self.word(self.unit.last(path).name.symbol), Word::Type(TypeWord::Numeric(base, _)) if base.is_minimal())
+    /// By its name, since it is otherwise one type with `min16int`.
+    fn is_spelt_min12int(&self, base: TypeBase) -> bool {
+        matches!(base, TypeBase::Path(path) if self.text(self.unit.last(path).name.symbol).starts_with("min12int"))
     }
 
     fn type_at(&mut self, path: Path) -> Option<Qualified> {
