@@ -50,6 +50,7 @@ pub fn raise(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diag
     passes::expand(module, operations::is_lacking)?;
     control::make_selects(module)?;
     passes::remove_fallthrough(module)?;
+    passes::relay_far_exits(module, passes::Reach::C)?;
     barriers::settle(module, diagnostics)?;
     stages::make_signatures(module, options, diagnostics)?;
     passes::copy_arguments(module)?;

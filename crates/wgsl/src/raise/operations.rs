@@ -136,7 +136,7 @@ fn store_components(builder: &mut Builder<'_>, place: Value, swizzle: Swizzle, v
         builder.store(place, value);
     } else if matches!(space, Space::Function | Space::Private | Space::Output)
         && swizzle.len() > 1
-        && swizzle == (first..end).collect()
+        && swizzle.components().eq(first..end)
     {
         let old = builder.load(place);
         let mut kept = |range: std::ops::Range<u32>| (!range.is_empty()).then(|| builder.swizzle(old, range.collect()));

@@ -1,6 +1,6 @@
 //! GLSL by way of WGSL to SPIR-V, run on a Vulkan driver against values that were worked out from GLSL's rules.
 
-use shadewright::Target;
+use shadewright::{Language, Source, Target};
 use shadewright_testing::vulkan::{self, Buffer, Dispatch};
 
 use crate::{translate, wgsl_for};
@@ -13,8 +13,12 @@ void put(int value) { results[next++] = value; }
 
 #[track_caller]
 fn check(code: &str, expected: &[i32]) {
-    let wgsl = wgsl_for("a.comp", &format!("{HEADER}{code}"), &Target::wgsl());
-    let module = translate("a.wgsl", &wgsl, &Target::spirv()).unwrap();
+    check_wgsl(&wgsl_for("a.comp", &format!("{HEADER}{code}"), &Target::wgsl()), expected);
+}
+
+#[track_caller]
+fn check_wgsl(wgsl: &str, expected: &[i32]) {
+    let module = translate("a.wgsl", wgsl, &Target::spirv()).unwrap();
     let buffers = vec![Buffer::Storage(vec![0; expected.len() + 1]), Buffer::Uniform((0..64).collect())];
     let Some(buffers) = vulkan::run(module.words().unwrap(), &Dispatch { buffers, ..Dispatch::default() }) else {
         return;
@@ -104,4 +108,19 @@ fn invocations_meet_through_atomics_and_barriers() {
             if (id == 7) { put(seen.sum); put(seen.winner); }
         }";
     check(code, &[72, 5]);
+}
+
+#[test]
+fn a_store_to_a_rotation_of_components_is_not_taken_for_one_to_neighbors() {
+    check("void main() { ivec4 v; v.zwxy = ivec4(1, 2, 3, 4) + zero; put(v.x); put(v.w); }", &[3, 2]);
+}
+
+#[test]
+fn a_break_out_of_two_loops_leaves_both() {
+    let code = "int find(int wanted) { for (int i = 0; i < 4; i++) if (i == wanted) return i; return 9; }
+    void main() { put(find(zero + 2)); }";
+    // Inlining makes such a break, which no source language has.
+    let inlined = translate("a.comp", &format!("{HEADER}{code}"), &Target::new(Language::Ir).optimize(true)).unwrap();
+    let wgsl = shadewright::compile(&Source::new("a.swir", &inlined.to_bytes()), &Target::wgsl()).unwrap();
+    check_wgsl(wgsl.text().unwrap(), &[2]);
 }
