@@ -117,7 +117,8 @@ pub(crate) fn keep_functions(module: &mut Module, kept: impl IntoIterator<Item =
     for id in kept {
         new_ids[id] = module.functions.push(old[id].clone());
     }
-    for call in module.insts.iter_mut().filter(|inst| inst.op == Op::Call) {
+    // A dead call may name a function that went earlier.
+    for call in module.insts.iter_mut().filter(|inst| inst.op == Op::Call && inst.callee().index() < old.len()) {
         call.immediate = new_ids[call.callee()].index() as u32;
     }
     module.entry_points.iter_mut().for_each(|entry| entry.function = new_ids[entry.function]);
