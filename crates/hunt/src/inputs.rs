@@ -9,9 +9,9 @@ use crate::LANGUAGES;
 /// How hard an accepted input is tried.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rigor {
-    /// With the options that its length picks, and in this process alone.
+    /// For one target, which its length picks, and in this process alone.
     Quick,
-    /// With and without the optimizer, and with `spirv-val`.
+    /// In every language, with and without the optimizer, and with `spirv-val`.
     Full,
 }
 
@@ -27,29 +27,28 @@ pub fn source(language: Language, input: &[u8]) -> Source<'_> {
     })
 }
 
-/// Reads an input and writes it in every language, and says whether it was accepted. With debug assertions, the
+/// Reads an input and writes it, and says whether it was accepted. With debug assertions, the
 /// verifier runs after each step.
 ///
 /// # Panics
 /// If the compiler does, or writes what it would itself refuse.
 pub fn withstand(language: Language, input: &[u8], rigor: Rigor) -> bool {
     let Ok(module) = Module::read(&source(language, input)).inspect_err(show) else { return false };
-    for optimizes in [false, true] {
-        if rigor == Rigor::Quick && optimizes != input.len().is_multiple_of(2) {
-            continue;
+    let (all, picked) = (0..2 * LANGUAGES.len(), input.len() % (2 * LANGUAGES.len()));
+    for way in all.filter(|&way| rigor == Rigor::Full || way == picked) {
+        let language = LANGUAGES[way / 2];
+        let has_places = matches!(language, Language::SpirV | Language::Ir) && input.len().is_multiple_of(3);
+        let mut target = Target::new(language).optimize(way % 2 == 1);
+        target = target.debug_info(if has_places { DebugInfo::Full } else { DebugInfo::Names });
+        if language == Language::SpirV {
+            target = target.environment(Environment::Vulkan1_3);
+            _ = module.reflect(&target).map(|reflection| reflection.to_json());
         }
-        for language in LANGUAGES {
-            let takes_places = matches!(language, Language::SpirV | Language::Ir);
-            let debug_info = if takes_places && input.len() % 3 == 0 { DebugInfo::Full } else { DebugInfo::Names };
-            let target = Target::new(language).optimize(optimizes).debug_info(debug_info);
-            let target = if language == Language::SpirV { target.environment(Environment::Vulkan1_3) } else { target };
-            match module.write(&target) {
-                Ok(output) => check_output(&module, language, &output, rigor),
-                Err(error) => show(&error),
-            }
+        match module.write(&target) {
+            Ok(output) => check_output(&module, language, &output, rigor),
+            Err(error) => show(&error),
         }
     }
-    _ = module.reflect(&Target::spirv()).map(|reflection| reflection.to_json());
     true
 }
 
@@ -62,9 +61,16 @@ fn check_output(module: &Module, language: Language, output: &Output, rigor: Rig
         shadewright_testing::validate(words, "vulkan1.3 --scalar-block-layout --allow-offset-texture-operand");
     }
     let code = output.to_bytes();
-    let mut source = Source::new("output", &code).language(language);
-    if let (Language::Glsl | Language::Hlsl, Some(entry)) = (language, module.entry_points().first()) {
-        source = source.stage(entry.stage).hlsl(HlslOptions::new().enable_16bit_types(true));
+    let mut source = Source::new("output", &code).language(language).hlsl(HlslOptions::new().enable_16bit_types(true));
+    if let (Language::Glsl | Language::Hlsl, [entry]) = (language, &module.entry_points()[..]) {
+        source = source.stage(entry.stage);
+        if language == Language::Hlsl {
+            // A name that HLSL cannot have is changed, and the entry point is the last function.
+            let functions =
+                output.text().unwrap_or_default().lines().filter(|line| line.starts_with(char::is_alphabetic));
+            let last = functions.filter_map(|line| line.split_once('(')?.0.rsplit(' ').next()).next_back();
+            source = source.entry(last.unwrap_or(&entry.name));
+        }
     }
     if let Err(error) = shadewright::check(&source) {
         panic!("the {language:?} that was written is refused: {error}\n{}", output.text().unwrap_or_default());

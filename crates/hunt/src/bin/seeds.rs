@@ -1,4 +1,4 @@
-//! Fills `fuzz/corpus` with seeds: the shaders in the project's examples and tests and a few generated programs, each
+//! Fills `fuzz/corpus` with seeds: the shaders in the project's examples, tests and manual and a few generated programs, each
 //! as it stands and as it is written in every other language.
 
 use std::collections::BTreeSet;
@@ -35,10 +35,14 @@ const FRAMES: [(Language, &str); 13] = [
 fn main() -> io::Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let mut texts: BTreeSet<String> = (0..40).map(|seed| Program::new(seed).text).collect();
-    for path in [files(&root.join("crates"))?, files(&root.join("examples"))?].concat() {
+    for path in [files(&root.join("crates"))?, files(&root.join("docs"))?, files(&root.join("examples"))?].concat() {
         match fs::read_to_string(&path) {
             Ok(text) if path.extension().is_some_and(|it| it == "rs") => {
                 strings(text.parse().unwrap_or_default(), &mut texts)
+            }
+            Ok(text) if path.extension().is_some_and(|it| it == "md") => {
+                let blocks = text.split("```").skip(1).step_by(2);
+                texts.extend(blocks.filter_map(|block| Some(block.split_once('\n')?.1.into())))
             }
             Ok(text) => _ = texts.insert(text),
             Err(_) => {}

@@ -56,9 +56,9 @@ impl Generator {
         self.functions.push(Rc::new(Function { number, params, result: self.result.take(), uses, body }));
     }
 
-    pub(super) fn main(&mut self) -> Statement {
+    pub(super) fn main(&mut self, mut statements: Vec<Statement>) -> Statement {
         self.statements = self.rng.usize(4..16);
-        let mut statements: Vec<Statement> = (0..self.rng.usize(1..4)).map(|_| self.declaration()).collect();
+        statements.extend((0..self.rng.usize(1..4)).map(|_| self.declaration()));
         while self.statements > 0 {
             statements.push(self.statements(Context::default()));
         }

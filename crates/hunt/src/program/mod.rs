@@ -14,7 +14,7 @@ use std::rc::Rc;
 use fastrand::Rng;
 
 use self::functions::Function;
-use self::machine::{GLOBALS, Machine, VARIABLES, Value};
+use self::machine::{GLOBALS, Machine, Statement, VARIABLES, Value};
 use self::places::{Uses, Variable};
 use self::types::{Layout, Rules, Scalar, Type};
 
@@ -89,21 +89,29 @@ impl Generator {
             self.structs.push(Type::Struct(number, members));
         }
         let blocks = [self.block(1, "buffer Storage"), self.block(2, "uniform Uniform")];
-        for _ in 0..self.rng.usize(0..3) {
-            let ty = self.any_type(12);
-            let first = self.literal(&ty);
-            let number = self.declare(ty.clone(), true);
-            self.machine.variables[number] = first.run(&mut self.machine);
-            _ = writeln!(self.text, "{ty} v{number} = {first};");
-        }
+        let start = (0..self.rng.usize(0..5)).filter_map(|_| self.global()).collect();
         self.variables.resize(GLOBALS, None);
         (0..self.rng.usize(0..4)).for_each(|_| self.add_function());
-        let main = self.main();
+        let main = self.main(start);
 
         let buffers = |machine: &Machine| [machine.trace.clone(), blocks[0].words(machine), blocks[1].words(machine)];
         let before = buffers(&self.machine);
         main.run(&mut self.machine);
         (self.machine.laps <= LAPS).then(|| Program { seed, text: self.text, before, after: buffers(&self.machine) })
+    }
+
+    /// Declares a private or shared variable or a specialization constant. Shared memory needs a statement to fill it.
+    fn global(&mut self) -> Option<Statement> {
+        let kind = self.rng.u32(0..4);
+        let ty = self.any_type(if kind == 0 { 0 } else { 12 });
+        let (first, number) = (self.literal(&ty), self.declare(ty.clone(), kind != 0));
+        self.machine.variables[number] = first.run(&mut self.machine);
+        _ = match kind {
+            0 => writeln!(self.text, "layout(constant_id = {number}) const {ty} v{number} = {first};"),
+            1 => writeln!(self.text, "shared {ty} v{number};"),
+            _ => writeln!(self.text, "{ty} v{number} = {first};"),
+        };
+        (kind == 1).then(|| Self::initialize(format!("v{number} = {first};\n"), number, first))
     }
 
     fn block(&mut self, binding: usize, kind: &str) -> Block {
@@ -136,7 +144,7 @@ impl Generator {
         choices[self.rng.usize(..choices.len())].clone()
     }
 
-    /// A type of at most this many scalars.
+    /// A type of at most this many scalars, or a scalar.
     fn any_type(&mut self, most: usize) -> Type {
         use Scalar::*;
         let scalar = self.pick(&[Int, Int, Int, Uint, Uint, Float, Float, Bool]);

@@ -89,7 +89,8 @@ impl Generator {
         let value = if self.chance(25) { self.literal(&ty) } else { self.expression(&ty, depth) };
         let number = self.declare(ty.clone(), true);
         let start = if self.chance(20) { format!("{ty} v{number}; v{number}") } else { format!("{ty} v{number}") };
-        Self::initialize(format!("{start} = {value};\n"), number, value)
+        let qualifier = if self.chance(8) { "precise " } else { "" };
+        Self::initialize(format!("{qualifier}{start} = {value};\n"), number, value)
     }
 
     /// Shows a scalar in the trace.

@@ -1,0 +1,6 @@
+//! The reader of the text IR, and all writers.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| shadewright_fuzz::read(shadewright::Language::Ir, input));
+shadewright_fuzz::mutate_with!(shadewright_fuzz::text::mutate);
