@@ -32,6 +32,8 @@ pub struct Module {
     pub names: Interner,
     pub sources: Sources,
     pub language: Language,
+    /// Whether it was read from the text form, and so need not have the shape that its language's reader gives.
+    pub is_from_text: bool,
     /// Whether it was read under OpenGL's rules.
     pub api_is_opengl: bool,
     /// Whether memory follows Vulkan's memory model, not GLSL's.

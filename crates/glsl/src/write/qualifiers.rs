@@ -165,6 +165,9 @@ impl Writer<'_> {
     pub(super) fn add_number(&mut self, layout: &mut LayoutList, name: &str, value: Option<u32>) {
         if let Some(value) = value {
             self.require_layout(layout, name);
+            if i32::try_from(value).is_err() {
+                self.error(format!("GLSL has no `{name}` as high as {value}"));
+            }
             layout.items.push(format!("{name} = {value}"));
         }
     }

@@ -16,8 +16,13 @@ pub(super) fn check_builtins(module: &Module, stage: Stage, global: &Global) -> 
         let is_repeated = has_vertices && builtin.is_repeated_in(stage);
         return check(module, builtin, global.space, global.ty, is_repeated);
     }
-    let Some(block) = types.as_struct(types.innermost(global.ty)) else { return Ok(()) };
-    let members = &types.structs[block].members;
+    let members = types.as_struct(types.innermost(global.ty)).map_or(&[][..], |block| &types.structs[block].members);
+    let is_fed = !matches!(stage, Stage::Compute | Stage::Task | Stage::Mesh) && !stage.is_ray_tracing();
+    require!(
+        is_fed || global.space != Space::Input || members.iter().any(|member| member.io.builtin.is_some()),
+        "{} shaders have only built-in inputs",
+        stage.description()
+    );
     for (builtin, ty) in members.iter().filter_map(|member| Some((member.io.builtin?, member.ty))) {
         require!(has_vertices || types.as_array(global.ty).is_none(), "this block of built-ins cannot be an array");
         check(module, builtin, global.space, ty, false)?;

@@ -22,6 +22,10 @@ use crate::WriteOptions;
 
 /// Gives the module the resources and numbers that its host will see.
 pub fn settle(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
+    // What was WGSL is written back on trust, which text that anyone may have edited has not earned.
+    if module.is_from_text && module.language == Language::Wgsl {
+        module.language = Language::Unknown;
+    }
     stages::refuse_what_is_lacking(module, diagnostics);
     Stop::if_refused(diagnostics)?;
     tools::remove_uncalled(module);

@@ -26,6 +26,7 @@ pub fn parse(path: &str, text: &str, module: &mut Module, diagnostics: &mut Diag
     if text.len() > limits::SOURCE_BYTES {
         return diagnostics.error(Span::NONE, format!("`{path}` is longer than {} bytes", limits::SOURCE_BYTES));
     }
+    module.is_from_text = true;
     let tokens: Vec<Token> = Lexer::new(text).collect();
     let mut found = if diagnostics.is_forgiving() { Diagnostics::forgiving() } else { Diagnostics::default() };
     let mut parser = Parser {
