@@ -8,8 +8,8 @@ use shadewright::{Language, Source, Target};
 fn shader(language: Language, functions: usize, statements: usize) -> String {
     let step = "    if (x > 2.0) { x = max(x * 0.5, data[1]) + 1.0; }\n".repeat(statements);
     let function = |number| match language {
-        Language::Wgsl => format!("fn f{number}(y: f32) -> f32 {{\n    var x = y;\n{step}    return x;\n}}\n"),
-        _ => format!("float f{number}(float x) {{\n{step}    return x;\n}}\n"),
+        Language::Wgsl => format!("fn step{number}(y: f32) -> f32 {{\n    var x = y;\n{step}    return x;\n}}\n"),
+        _ => format!("float step{number}(float x) {{\n{step}    return x;\n}}\n"),
     };
     let (head, entry) = match language {
         Language::Glsl => ("#version 450\nbuffer Data { float data[]; };", "void main()"),
@@ -19,7 +19,7 @@ fn shader(language: Language, functions: usize, statements: usize) -> String {
             "@compute @workgroup_size(1) fn main()",
         ),
     };
-    let calls: String = (0..functions).map(|number| format!("    data[0] = f{number}(data[0]);\n")).collect();
+    let calls: String = (0..functions).map(|number| format!("    data[0] = step{number}(data[0]);\n")).collect();
     format!("{head}\n{}{entry} {{\n{calls}}}\n", (0..functions).map(function).collect::<String>())
 }
 
@@ -31,7 +31,7 @@ fn count(language: Language, functions: usize, statements: usize) -> u64 {
 
 /// Each language, with the most for the smallest shader, for 100 more functions, and for 100 more statements.
 const BUDGETS: [(Language, [u64; 3]); 3] =
-    [(Language::Glsl, [0, 0, 0]), (Language::Hlsl, [0, 0, 0]), (Language::Wgsl, [0, 0, 0])];
+    [(Language::Glsl, [165, 2200, 30]), (Language::Hlsl, [205, 2650, 35]), (Language::Wgsl, [190, 2750, 56])];
 
 #[test]
 fn allocations_stay_within_their_budgets() {

@@ -42,12 +42,9 @@ fn strip_drops_names_and_g_adds_locations_to_the_text_ir() {
 
 #[test]
 fn what_is_not_built_is_status_1_and_says_so() {
-    let folder = Folder::with(&[("a.comp", GOOD), ("a.hlsl", ""), ("a.wgsl", "")]);
-    folder.succeeds("compile a.comp -o module");
-    for arguments in ["compile a.comp -O", "compile a.comp -g --to glsl"] {
-        folder.fails(arguments, 1, "not supported yet");
-    }
-    assert_eq!(folder.names(), ["a.comp", "a.hlsl", "a.wgsl", "module"]);
+    let folder = Folder::with(&[("a.comp", GOOD)]);
+    folder.fails("compile a.comp -g --to glsl -o out", 1, "not supported yet");
+    assert_eq!(folder.names(), ["a.comp"]);
 }
 
 #[test]

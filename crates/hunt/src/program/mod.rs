@@ -76,11 +76,11 @@ impl Generator {
     }
 
     fn program(mut self, seed: u64) -> Option<Program> {
-        self.text = format!(
+        self.text = String::from(
             "#version 450\n#extension GL_EXT_control_flow_attributes : require\n\
              #extension GL_EXT_scalar_block_layout : require\nlayout(local_size_x = 1) in;\n\
-             layout(binding = 0) buffer Trace {{ uint trace[]; }};\n\
-             void put(int at, uint value) {{ trace[at] = trace[at] * 31u + value; }}\n"
+             layout(binding = 0) buffer Trace { uint trace[]; };\n\
+             void put(int at, uint value) { trace[at] = trace[at] * 31u + value; }\n",
         );
         for number in 0..self.rng.usize(0..3) {
             let members: Rc<[Type]> = (0..self.rng.usize(1..4)).map(|_| self.any_type(12)).collect();
