@@ -42,3 +42,82 @@ fn the_numbers_of_glsl_are_signed() {
         entry frag \"main\" = @main";
     is_refused(ir, Target::glsl().keep_unused(true), "no `binding` as high as 4294967294");
 }
+
+#[test]
+fn arrays_of_one_specialized_length_keep_one_type() {
+    is_written(
+        Language::Glsl,
+        "// comp\n#version 460\nlayout(constant_id = 0) const uint n = 2; const uint quarter = n / 4;
+        shared float a[quarter]; void f(float x[quarter]) {} void main() { f(a); }",
+    );
+}
+
+/// A compute shader with a shared array `@a`.
+fn compute(declarations: &str, body: &str) -> String {
+    format!(
+        "global @a: workgroup array<u32, 2>\n{declarations}\nfn @main() {{\n{body}\n}}
+        entry comp \"main\" = @main [workgroup_size = (1u32, 1u32, 1u32)]"
+    )
+}
+
+#[test]
+fn a_constant_index_may_be_out_of_bounds() {
+    for index in ["2i32", "-2i32"] {
+        let body = format!("%p: ptr<workgroup, u32> = access @a, {index}\nstore %p, 1u32");
+        is_written(Language::Ir, &format!("swir 1\n{}", compute("", &body)));
+    }
+}
+
+#[test]
+fn a_function_with_a_result_may_never_return_it() {
+    is_written(Language::Ir, &format!("swir 1\n{}", compute("fn @f() -> f32 {\n}", "%x: f32 = call @f()")));
+}
+
+#[test]
+fn scopes_and_semantics_are_checked() {
+    for (barrier, words) in [("2u32, 2u32, 2u32", "need a storage class"), ("1u32, 2u32, 0u32", "can wait")] {
+        is_refused(&compute("", &format!("control_barrier {barrier}")), Target::spirv(), words);
+    }
+}
+
+#[test]
+fn a_workgroup_has_a_size_that_targets_can_say() {
+    let sized = |first| compute("%n: u32 = spec_constant(0) 0u32", "").replace("(1u32", first);
+    is_refused(&sized("(4294967295u32"), Target::spirv(), "fewer than 2^31");
+    is_refused(&sized("(%n"), Target::hlsl(), "0 unless it is specialized");
+    is_written(Language::Ir, &format!("swir 1\n{}", sized("(%n")));
+}
+
+#[test]
+fn stage_variables_are_checked() {
+    let (position, geometry) = (
+        "vec4<f32> [builtin = position]",
+        ", input_primitive = points, output_primitive = points, output_vertices = 1",
+    );
+    for (stage, members, variable, words) in [
+        ("frag", String::new(), &*format!("output {position}"), "fragment shaders have no output `position`"),
+        ("vert", String::new(), "input f32 [index = 1]", "on a fragment output"),
+        ("vert", String::new(), "output $B", "empty struct"),
+        ("vert", format!("a: {position}\nb: {position}"), "output $B", "stands twice"),
+        ("vert", format!("a: {position}\nb: f32"), "output $B", "no other members"),
+        ("geom", String::new(), "input array<f32, 33>", "the primitive's 1 vertices"),
+    ] {
+        let modes = if stage == "geom" { geometry } else { "" };
+        let ir = format!(
+            "struct $B [block] {{\n{members}\n}}\nglobal @v: {variable}\nfn @main() {{\n}}
+            entry {stage} \"main\" = @main [variables = (@v){modes}]"
+        );
+        is_refused(&ir, Target::spirv(), words);
+    }
+}
+
+#[test]
+fn the_members_of_a_buffer_are_aligned_and_apart() {
+    for (offset, words) in [(4, "overlap"), (10, "misaligned")] {
+        let declarations = format!(
+            "struct $B [block] {{\na: vec2<f32>\nb: vec2<f32>\n}}\nlayout &0 = plain [size = 8, align = 4]
+            layout &1 = struct(0: &0, {offset}: &0) [size = 20, align = 4]\nglobal @b: storage $B [layout = &1]"
+        );
+        is_refused(&compute(&declarations, ""), Target::spirv(), words);
+    }
+}

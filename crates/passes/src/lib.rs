@@ -58,6 +58,7 @@ pub use values::comparisons::expand_comparisons;
 pub use values::indexing::index_through_variables;
 pub use values::integer_matrices::lower_integer_matrices;
 pub use values::matrices::{split_matrix_operations, split_matrix_selects};
+pub use values::strays::hide_stray_indices;
 pub use values::widths::compute_in_32_bits;
 pub use vulkan::*;
 

@@ -352,3 +352,22 @@ fn a_saturating_dot_product_takes_its_signs_from_its_opcode() {
     "#]],
     );
 }
+
+#[test]
+fn semantics_of_older_modules_become_ones_that_do_as_much() {
+    let declarations = "%ptr = OpTypePointer Workgroup %int\n%total = OpVariable %ptr Workgroup
+        %i2 = OpConstant %int 2\n%sequential = OpConstant %int 16\n%buffers = OpConstant %int 64";
+    let body = "%old = OpAtomicLoad %int %total %i2 %sequential
+        OpMemoryBarrier %i1 %buffers
+        OpMemoryBarrier %i1 %sequential";
+    check(
+        &module("", "", declarations, body),
+        expect![[r#"
+            global @0: workgroup i32
+            fn @1() {
+              %0: i32 = atomic_load @0, 2u32, 258u32
+              memory_barrier 1u32, 72u32
+            }
+        "#]],
+    );
+}

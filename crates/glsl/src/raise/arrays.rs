@@ -1,4 +1,4 @@
-//! Fills arrays element by element, in the versions that have no array constructors.
+//! Arrays in ways that GLSL cannot say: constructed in the oldest versions, or with an expression for a length.
 
 use rustc_hash::FxHashMap;
 use shadewright_ir::{Builder, Global, Module, Op, Space, Type, Types, Value};
@@ -8,6 +8,7 @@ use shadewright_passes::tools::{Outcome, operands_of, part_of, rewrite};
 /// A larger array is left for the writer to refuse.
 const MOST_SCALARS: u64 = 4096;
 
+/// Fills arrays element by element, in the versions that have no array constructors.
 pub(super) fn fill_by_elements(module: &mut Module) -> Result<(), TooLarge> {
     let mut tables = FxHashMap::default();
     rewrite(module, |builder, id| {
@@ -84,5 +85,18 @@ fn fill(builder: &mut Builder<'_>, pointer: Value, value: Value) {
         let index = builder.i32(index as i32);
         let element = part_of(builder, pointer, &[index]);
         fill(builder, element, part);
+    }
+}
+
+/// Two arrays whose lengths are specialized have one type only if those are spelled with one name.
+pub(super) fn name_lengths(module: &mut Module) {
+    if !module.may_use(Op::SpecConstant) {
+        return;
+    }
+    let lengths: Vec<_> = module.types.specialized_lengths().collect();
+    for id in lengths {
+        if module.origins[id].name.is_none() && module[id].op != Op::SpecConstant {
+            module.origins[id].name = Some(module.names.intern("count"));
+        }
     }
 }

@@ -90,6 +90,8 @@ pub fn raise(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diag
     if aim.is_foreign || !(module.api_is_opengl || aim.dialect.is_vulkan()) {
         passes::fit_buffers(module, &|_, buffer| Some(buffer_rules(aim, buffer.space)), diagnostics)?;
     }
+    passes::hide_stray_indices(module)?;
+    arrays::name_lengths(module);
     operations::expand(module, aim)?;
     if !aim.dialect.has(Feature::ArrayValues) {
         arrays::fill_by_elements(module)?;

@@ -45,7 +45,7 @@ impl Writer<'_> {
         constants.as_number(corner)
     }
 
-    fn zero(&mut self, ty: Type) {
+    pub(super) fn zero(&mut self, ty: Type) {
         let types = &self.module.types;
         match (ty.component(), types.part_count(ty)) {
             (Some(scalar), _) if ty.is_scalar() => _ = self.number(Number::whole(scalar, 0)),

@@ -1,19 +1,22 @@
 //! Functions, and the declarations of their variables and named values.
 
 use rustc_hash::FxHashSet;
-use shadewright_ir::{Flags, FunctionId, InstId, Op, Param, Passing, RayProperty, Type, TypeKind};
+use shadewright_ir::{Flags, FunctionId, InstId, Module, Op, Param, Passing, RayProperty, Type, TypeKind};
 use shadewright_print::c::{Expressions, Statements};
 use shadewright_print::{Form, Name, Printer, Statement};
 
 use super::Writer;
 use crate::language::{ENTRY_ATTRIBUTES, Sites, type_name};
 
+fn returns(module: &Module, id: FunctionId) -> bool {
+    module.walk(module.functions[id].body).any(|id| module[id].op == Op::Return)
+}
+
 impl Writer<'_> {
     pub(super) fn functions(&mut self) {
         let (module, plan, main) = (self.module, self.plan, self.entry.function);
         // The first values of globals are set at the top of `main`, unless that code returns early.
-        let returns = |id: FunctionId| module.walk(module.functions[id].body).any(|id| module[id].op == Op::Return);
-        let merged = module.setup.filter(|&setup| !returns(setup));
+        let merged = module.setup.filter(|&setup| !returns(module, setup));
         let mut signatures = FxHashSet::default();
         for &(id, _) in plan.functions.iter().filter(|function| Some(function.0) != merged) {
             let name = if id == main { self.page.names.exact("main") } else { self.function_name(id, &mut signatures) };
@@ -83,6 +86,13 @@ impl Writer<'_> {
             self.put("();\n");
         }
         setup.iter().chain(body).for_each(|statement| self.statement(statement));
+        // GLSL wants one `return`, even in a function that always discards.
+        if function.result != Type::VOID && !returns(self.module, id) {
+            self.line(|this| {
+                this.put("return ");
+                this.zero(function.result);
+            });
+        }
         self.page.indent = 0;
         self.page.names.leave();
         self.put("}\n");

@@ -71,7 +71,9 @@ impl Writer<'_> {
             _ => Sites::RAY_DATA,
         });
         self.add_number(&mut layout, "input_attachment_index", global.attachment);
-        self.add_bindings(&mut layout, global);
+        if self.module.types.is_opaque(global.ty) {
+            self.add_bindings(&mut layout, global);
+        }
         self.add_slot(&mut layout, "location", global.io.location);
         self.add_number(&mut layout, "offset", global.offset);
         if global.attachment.is_none() && image.is_some_and(|image| image.dim == Dim::Subpass) {

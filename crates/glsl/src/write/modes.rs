@@ -80,7 +80,11 @@ impl Writer<'_> {
         let module = self.module;
         for (axis, &size) in AXES.iter().zip(self.entry.workgroup_size.iter().flatten()) {
             let default = module.default_value(size).and_then(|size| module.as_u32(size.into()));
-            self.add_number(layout, &format!("local_size_{axis}"), default.filter(|&size| size != 1 || *axis == "x"));
+            self.add_number(
+                layout,
+                &format!("local_size_{axis}"),
+                default.filter(|&size| size > 1 || (size, *axis) == (1, "x")),
+            );
             let mut source = size.as_inst().filter(|_| module.as_const(size).is_none());
             while let Some(id) = source.filter(|&id| matches!(module[id].op, Op::Let | Op::Convert)) {
                 source = module.operands_of(id)[0].as_inst();

@@ -39,6 +39,7 @@ pub fn settle(module: &mut Module, options: &WriteOptions, diagnostics: &mut Dia
 
 /// Rewrites all else that HLSL cannot say in a settled module.
 pub fn raise(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Result<Buffers, Stop> {
+    passes::hide_stray_indices(module)?;
     let buffers = buffers::choose(module, diagnostics)?;
     bytes::split_accesses(module, &buffers)?;
 

@@ -1,5 +1,7 @@
 //! Operations: what a row of the table can say. The rows themselves are in [`table`].
 
+pub mod scope;
+pub mod semantics;
 mod table;
 
 pub use table::Op;
@@ -163,32 +165,6 @@ impl CounterOp {
             _ => 1,
         }
     }
-}
-
-/// The scopes of barriers and atomics, numbered as in SPIR-V and in GLSL's memory model.
-pub mod scope {
-    pub const DEVICE: u32 = 1;
-    pub const WORKGROUP: u32 = 2;
-    pub const SUBGROUP: u32 = 3;
-    pub const INVOCATION: u32 = 4;
-    pub const QUEUE_FAMILY: u32 = 5;
-    pub const SHADER_CALL: u32 = 6;
-}
-
-/// The bits of memory semantics, numbered likewise.
-pub mod semantics {
-    pub const ACQUIRE: u32 = 0x2;
-    pub const RELEASE: u32 = 0x4;
-    pub const ACQUIRE_RELEASE: u32 = 0x8;
-    pub const BUFFER: u32 = 0x40;
-    pub const WORKGROUP: u32 = 0x100;
-    /// OpenGL's atomic counters.
-    pub const COUNTER: u32 = 0x400;
-    pub const IMAGE: u32 = 0x800;
-    pub const OUTPUT: u32 = 0x1000;
-    pub const MAKE_AVAILABLE: u32 = 0x2000;
-    pub const MAKE_VISIBLE: u32 = 0x4000;
-    pub const VOLATILE: u32 = 0x8000;
 }
 
 impl Op {

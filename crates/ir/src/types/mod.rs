@@ -181,6 +181,14 @@ impl Types {
         self.intern(TypeKind::Array { element, length })
     }
 
+    /// The instructions that give arrays their lengths.
+    pub fn specialized_lengths(&self) -> impl Iterator<Item = InstId> {
+        self.entries.iter().filter_map(|entry| match entry.kind {
+            TypeKind::Array { length: Length::Specialized(id), .. } => Some(id),
+            _ => None,
+        })
+    }
+
     pub fn add_struct(&mut self, definition: Struct) -> Type {
         let id = self.structs.push(definition);
         self.insert(TypeKind::Struct(id))

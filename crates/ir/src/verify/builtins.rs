@@ -1,4 +1,4 @@
-//! Checks the types and directions of built-in variables.
+//! Checks the types, directions and stages of built-in variables.
 
 use super::Check;
 use crate::text::type_name;
@@ -14,7 +14,7 @@ pub(super) fn check_builtins(module: &Module, stage: Stage, global: &Global) -> 
     };
     if let Some(builtin) = global.io.builtin {
         let is_repeated = has_vertices && builtin.is_repeated_in(stage);
-        return check(module, builtin, global.space, global.ty, is_repeated);
+        return check(module, builtin, (stage, global.space), global.ty, is_repeated);
     }
     let members = types.as_struct(types.innermost(global.ty)).map_or(&[][..], |block| &types.structs[block].members);
     let is_fed = !matches!(stage, Stage::Compute | Stage::Task | Stage::Mesh) && !stage.is_ray_tracing();
@@ -25,15 +25,16 @@ pub(super) fn check_builtins(module: &Module, stage: Stage, global: &Global) -> 
     );
     for (builtin, ty) in members.iter().filter_map(|member| Some((member.io.builtin?, member.ty))) {
         require!(has_vertices || types.as_array(global.ty).is_none(), "this block of built-ins cannot be an array");
-        check(module, builtin, global.space, ty, false)?;
+        check(module, builtin, (stage, global.space), ty, false)?;
     }
     Ok(())
 }
 
-fn check(module: &Module, builtin: Builtin, space: Space, ty: Type, is_repeated: bool) -> Check {
+fn check(module: &Module, builtin: Builtin, (stage, space): (Stage, Space), ty: Type, is_repeated: bool) -> Check {
     let Some((element, is_array)) = shape(builtin) else { return Ok(()) };
     let (name, types) = (builtin.name(), &module.types);
     require!(direction(builtin).is_none_or(|own| own == space), "the built-in `{name}` is not an {}", space.name());
+    require!(is_at_home(builtin, stage, space), "{} shaders have no {} `{name}`", stage.description(), space.name());
     let mut inner = Some(ty);
     for _ in 0..u32::from(is_repeated) + u32::from(is_array) {
         inner = inner.and_then(|ty| types.as_array(ty)).filter(|it| it.1 != Length::Runtime).map(|it| it.0);
@@ -53,6 +54,60 @@ fn direction(builtin: Builtin) -> Option<Space> {
         FragDepth | FragStencilRef | FragColor | FragData | PrimitiveShadingRate | CullPrimitive => Some(Space::Output),
         PrimitivePointIndices | PrimitiveLineIndices | PrimitiveTriangleIndices => Some(Space::Output),
         _ => Some(Space::Input),
+    }
+}
+
+fn is_at_home(builtin: Builtin, stage: Stage, space: Space) -> bool {
+    use {Builtin::*, Stage::*};
+    let is_input = space == Space::Input;
+    let makes_vertices = matches!(stage, Vertex | TessControl | TessEvaluation | Geometry | Mesh);
+    let takes_vertices = matches!(stage, TessControl | TessEvaluation | Geometry);
+    let is_of_hit = matches!(stage, Intersection | AnyHit | ClosestHit);
+    match builtin {
+        Position | PointSize if is_input => takes_vertices,
+        ClipDistance | CullDistance if is_input => takes_vertices || stage == Fragment,
+        PrimitiveId if is_input => takes_vertices || is_of_hit || stage == Fragment,
+        Layer | ViewportIndex if is_input => stage == Fragment,
+        Position | PointSize | ClipDistance | CullDistance => makes_vertices,
+        Layer | ViewportIndex => makes_vertices && stage != TessControl,
+        PrimitiveShadingRate => matches!(stage, Vertex | Geometry | Mesh),
+        PrimitiveId => matches!(stage, Geometry | Mesh),
+        VertexIndex | InstanceIndex | BaseVertex | BaseInstance | VertexId | InstanceNumber => stage == Vertex,
+        DrawIndex => matches!(stage, Vertex | Task | Mesh),
+        ViewIndex => stage != Compute,
+        InvocationId => matches!(stage, TessControl | Geometry),
+        TessLevelOuter | TessLevelInner => stage == if is_input { TessEvaluation } else { TessControl },
+        TessCoord => stage == TessEvaluation,
+        PatchVertices => matches!(stage, TessControl | TessEvaluation),
+        FragCoord
+        | PointCoord
+        | FrontFacing
+        | SampleId
+        | SamplePosition
+        | SampleMask
+        | FragDepth
+        | HelperInvocation
+        | FragStencilRef
+        | ShadingRate
+        | FragSize
+        | FragInvocationCount
+        | BaryCoord
+        | BaryCoordNoPerspective
+        | FullyCovered
+        | FragColor
+        | FragData => stage == Fragment,
+        NumWorkgroups | WorkgroupId | LocalInvocationId | GlobalInvocationId | LocalInvocationIndex | NumSubgroups
+        | SubgroupId => stage.has_workgroups(),
+        PrimitivePointIndices | PrimitiveLineIndices | PrimitiveTriangleIndices | CullPrimitive => stage == Mesh,
+        LaunchId | LaunchSize => stage.is_ray_tracing(),
+        InstanceId | InstanceCustomIndex | GeometryIndex | ObjectRayOrigin | ObjectRayDirection | ObjectToWorld
+        | WorldToObject => is_of_hit,
+        WorldRayOrigin | WorldRayDirection | RayTMin | RayTMax | IncomingRayFlags | CullMask => {
+            is_of_hit || stage == Miss
+        }
+        HitKind | HitTriangleVertexPositions => matches!(stage, AnyHit | ClosestHit),
+        DeviceIndex | SubgroupSize | SubgroupInvocationId | SubgroupEqMask | SubgroupGeMask | SubgroupGtMask
+        | SubgroupLeMask | SubgroupLtMask | Legacy => true,
     }
 }
 

@@ -63,6 +63,6 @@ impl Verifier<'_> {
     }
 
     fn buffer_layout(&mut self, block: Type, layout: Option<LayoutId>) -> Check {
-        self.terms.layout(self.module, block, layout.ok_or("a buffer needs a layout")?)
+        self.terms.layout(self.module, block, layout.ok_or("a buffer needs a layout")?).map(drop)
     }
 }

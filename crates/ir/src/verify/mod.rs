@@ -18,6 +18,8 @@ mod calls;
 mod control;
 mod entries;
 mod globals;
+mod input;
+mod layouts;
 mod operations;
 mod terms;
 
@@ -51,18 +53,13 @@ pub fn verify(module: &Module, diagnostics: &mut Diagnostics) {
     }
 }
 
-/// [`verify`], and the types of built-in variables, which a target's passes go on to change.
+/// [`verify`], and what the reader of a language sees to by its own rules, but a target's passes may go on to change.
 pub fn verify_input(module: &Module, diagnostics: &mut Diagnostics) {
     verify(module, diagnostics);
-    if diagnostics.has_errors() {
-        return;
-    }
-    for entry in &module.entry_points {
-        for global in entry.variables.iter().map(|&id| &module.globals[id]) {
-            if let Err(message) = builtins::check_builtins(module, entry.stage, global) {
-                return diagnostics.error(global.span, message);
-            }
-        }
+    if !diagnostics.has_errors()
+        && let Err((span, message)) = input::check(module)
+    {
+        diagnostics.error(span, message);
     }
 }
 

@@ -1,14 +1,15 @@
-//! Checks what needs no function around it: types, constants, layouts and the prelude. Each is checked once.
+//! Checks what needs no function around it: types, constants and the prelude. Each is checked once.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright_base::{Id, limits};
 
 use super::Check;
+use super::layouts::Footprint;
 use super::operations::Site;
 use crate::text::type_name;
 use crate::{
-    Const, ConstKind, Dim, Image, InstId, LayoutId, LayoutShape, Length, Module, Op, ReferenceId, Scalar, Space,
-    Struct, Type, TypeKind, Types, Value, ValueKind,
+    Const, ConstKind, Dim, Image, InstId, LayoutId, Length, Module, Op, ReferenceId, Scalar, Space, Struct, Type,
+    TypeKind, Types, Value, ValueKind,
 };
 
 #[derive(Default)]
@@ -16,7 +17,7 @@ pub(crate) struct Terms {
     /// With whether each is made of numbers alone, and of a fixed count of them.
     types: FxHashMap<Type, bool>,
     constants: FxHashSet<Const>,
-    layouts: FxHashSet<(Type, LayoutId)>,
+    pub(super) layouts: FxHashMap<(Type, LayoutId), Footprint>,
     prelude: FxHashSet<InstId>,
     /// Evaluating an `insert` copies the whole composite, so a short prelude could otherwise fill the memory.
     copied_parts: usize,
@@ -218,36 +219,6 @@ impl Terms {
             require!(is_sound, "a member cannot have the type `{}`", type_name(module, member.ty));
         }
         Ok(is_comparable)
-    }
-
-    /// That a layout has the shape of a sound type.
-    pub(super) fn layout(&mut self, module: &Module, ty: Type, id: LayoutId) -> Check {
-        if self.layouts.contains(&(ty, id)) {
-            return Ok(());
-        }
-        let (types, layout) = (&module.types, &module.layouts[id]);
-        require!(layout.align.is_power_of_two(), "the alignment of `{}` is no power of two", type_name(module, ty));
-        match (types.kind(ty), &layout.shape) {
-            (TypeKind::Scalar(_) | TypeKind::Vector { .. } | TypeKind::Reference(_), LayoutShape::Plain) => {}
-            (TypeKind::Matrix { .. }, LayoutShape::Matrix { stride, .. }) => {
-                require!(*stride > 0, "the stride of `{}` is zero", type_name(module, ty));
-            }
-            (TypeKind::Array { element, .. }, &LayoutShape::Array { stride, element: inner }) => {
-                self.layout(module, element, inner)?;
-                require!(stride >= module.layouts[inner].size, "the elements of `{}` overlap", type_name(module, ty));
-            }
-            (TypeKind::Struct(id), LayoutShape::Struct(placed)) if placed.len() == types.structs[id].members.len() => {
-                if let Some((last, others)) = placed.split_last().filter(|_| ends_in_runtime_array(types, ty)) {
-                    let is_last = others.iter().all(|other| other.offset < last.offset);
-                    require!(is_last, "the runtime array of `{}` lies over another member", type_name(module, ty));
-                }
-                let mut members = types.structs[id].members.iter().zip(placed);
-                members.try_for_each(|(member, placed)| self.layout(module, member.ty, placed.layout))?;
-            }
-            _ => return Err(format!("the layout does not have the shape of `{}`", type_name(module, ty))),
-        }
-        self.layouts.insert((ty, id));
-        Ok(())
     }
 }
 

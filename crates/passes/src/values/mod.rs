@@ -4,4 +4,5 @@ pub(crate) mod comparisons;
 pub(crate) mod indexing;
 pub(crate) mod integer_matrices;
 pub(crate) mod matrices;
+pub(crate) mod strays;
 pub(crate) mod widths;

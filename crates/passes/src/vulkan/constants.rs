@@ -3,12 +3,17 @@
 use shadewright_base::{Diagnostic, Diagnostics};
 use shadewright_ir::{Flags, Module, Op, Value};
 
-/// Warns of the constants that only a host could have given a value, before they are frozen.
+/// Reports the constants that only a host could have given a value, before they are frozen.
 pub fn report_unset_constants(module: &Module, diagnostics: &mut Diagnostics) {
     for &id in module.prelude().iter().filter(|&&id| module[id].flags.contains(Flags::REQUIRED)) {
         let value = if module[id].ty.component().is_some_and(|scalar| scalar.is_integer()) { "one" } else { "zero" };
         let message = format!("this override has no default and the target cannot set it, so it is {value}");
         diagnostics.push(Diagnostic::warning(module.origins[id].span, message).help("fix it with `--override`"));
+    }
+    let is_zero = |size: &Value| module.default_value(*size).is_some_and(|size| module.constants.is_zero(size));
+    for entry in module.entry_points.iter().filter(|entry| entry.workgroup_size.iter().flatten().any(is_zero)) {
+        diagnostics
+            .error(entry.span, "a size of the workgroup is 0 unless it is specialized, which the target cannot do");
     }
 }
 

@@ -4,7 +4,7 @@ mod memory_model;
 mod uniforms;
 
 use shadewright_base::Diagnostics;
-use shadewright_ir::{Module, Space};
+use shadewright_ir::{Language, Module, Space};
 use shadewright_passes::{self as passes, Stop};
 
 use crate::{Options, Version};
@@ -30,6 +30,10 @@ fn prepare_for_opengl(module: &mut Module, diagnostics: &mut Diagnostics) -> Res
 
 /// Rewrites all else that SPIR-V cannot say in a settled module.
 pub fn raise(module: &mut Module, options: &Options, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
+    // The readers of source languages refuse these.
+    if module.is_from_text || matches!(module.language, Language::Spirv { .. }) {
+        passes::hide_stray_indices(module)?;
+    }
     uniforms::split_narrow_matrices(module, diagnostics)?;
     passes::relay_far_exits(module, passes::Reach::Spirv)?;
     passes::lower_integer_matrices(module)?;

@@ -1,6 +1,6 @@
 //! Instructions that reach beyond one invocation: atomics, barriers, subgroups, mesh tasks and ray queries.
 
-use shadewright_ir::{CounterOp, Immediate, Op, RayProperty, Scalar, Scan, Type, Value, scope};
+use shadewright_ir::{CounterOp, Immediate, Op, RayProperty, Scalar, Scan, Space, Type, Value, scope, semantics};
 use smallvec::{SmallVec, smallvec};
 use spirv::{MemorySemantics, Op as Spv, Word};
 
@@ -8,6 +8,23 @@ use super::Reader;
 use super::operations::{self, Row, Sign};
 use crate::binary::{Operands, Outcome};
 use crate::spelling;
+
+/// Older modules have semantics that Vulkan has since ruled out. This gives the ones that do at least as much.
+fn modern_semantics(op: Op, own: u32, bits: u32) -> u32 {
+    use semantics::*;
+    let is_full = bits & (ACQUIRE_RELEASE | MemorySemantics::SEQUENTIALLY_CONSISTENT.bits()) != 0
+        || (bits & ORDERS == 0 && !op.is_atomic());
+    let storage = if bits & STORAGE == 0 { own } else { bits & STORAGE };
+    let acquires = (is_full || bits & ACQUIRE != 0) && storage != 0 && op != Op::AtomicStore;
+    let releases = (is_full || bits & RELEASE != 0) && storage != 0 && op != Op::AtomicLoad;
+    let ordered = match (acquires, releases) {
+        (true, true) => ACQUIRE_RELEASE | storage | bits & (MAKE_AVAILABLE | MAKE_VISIBLE),
+        (true, false) => ACQUIRE | storage | bits & MAKE_VISIBLE,
+        (false, true) => RELEASE | storage | bits & MAKE_AVAILABLE,
+        (false, false) => 0,
+    };
+    ordered | if op.is_atomic() { bits & VOLATILE } else { 0 }
+}
 
 impl Reader<'_> {
     /// Reads an instruction if it is one of these.
@@ -60,25 +77,34 @@ impl Reader<'_> {
             (Spv::AtomicIDecrement, _) => values.push(self.builder.filled(held, -1)),
             _ => {}
         }
-        self.add_ordering(ordering, 1, &mut values)?;
+        let own = match self.type_of(pointer).space() {
+            Some(Space::Workgroup | Space::TaskPayload) => semantics::WORKGROUP,
+            Some(Space::Texel) => semantics::IMAGE,
+            _ => semantics::BUFFER,
+        };
+        self.add_ordering(op, own, ordering, &mut values)?;
         self.op(op, if ty == Type::VOID { ty } else { held }, &values)
     }
 
     pub(super) fn barrier(&mut self, opcode: Spv, operands: Operands<'_>) -> Outcome {
-        let (op, scopes) = if opcode == Spv::ControlBarrier { (Op::ControlBarrier, 2) } else { (Op::MemoryBarrier, 1) };
+        let op = if opcode == Spv::ControlBarrier { Op::ControlBarrier } else { Op::MemoryBarrier };
         let mut values = SmallVec::new();
-        self.add_ordering(operands.0, scopes, &mut values)?;
+        self.add_ordering(op, 0, operands.0, &mut values)?;
+        if op == Op::MemoryBarrier && matches!(values[..], [_, bits] if self.module().as_u32(bits) == Some(0)) {
+            return Ok(());
+        }
         self.op(op, Type::VOID, &values).map(drop)
     }
 
-    /// Adds some scopes, and the semantics after them without the kinds of memory that the module cannot have.
-    fn add_ordering(&mut self, ids: &[Word], scopes: usize, values: &mut SmallVec<[Value; 8]>) -> Outcome {
-        let mut absent = MemorySemantics::SUBGROUP_MEMORY | MemorySemantics::CROSS_WORKGROUP_MEMORY;
-        absent.set(MemorySemantics::ATOMIC_COUNTER_MEMORY, !self.module().api_is_opengl);
+    /// Adds the scopes of an operation, and the semantics after them. `own` is the storage class that an atomic is in.
+    fn add_ordering(&mut self, op: Op, own: u32, ids: &[Word], values: &mut SmallVec<[Value; 8]>) -> Outcome {
+        let scopes = if op == Op::ControlBarrier { 2 } else { 1 };
+        let absent = if self.module().api_is_opengl { 0 } else { semantics::COUNTER };
         for (position, &id) in ids.iter().enumerate() {
             let value = self.cast(self.constant(id)?, Scalar::U32)?;
-            let semantics = self.module().as_u32(value).filter(|_| position >= scopes);
-            values.push(semantics.map_or(value, |bits| self.builder.u32(bits & !absent.bits())));
+            let op = if position > scopes { Op::AtomicLoad } else { op };
+            let bits = self.module().as_u32(value).filter(|_| position >= scopes);
+            values.push(bits.map_or(value, |bits| self.builder.u32(modern_semantics(op, own, bits & !absent))));
         }
         Ok(())
     }

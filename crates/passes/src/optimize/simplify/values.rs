@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::Simplifier;
 use crate::optimize::MARKS;
 use crate::optimize::fold::{fold, rearranges};
+use crate::values::strays::stray_indices;
 
 pub(super) type Operands = SmallVec<[Value; 4]>;
 
@@ -153,15 +154,8 @@ impl Simplifier<'_> {
     /// An index that is out of bounds may be in code that never runs. As a constant, it would be an error.
     pub(super) fn hide_stray_indices(&mut self, id: InstId) {
         let operands = self.module[id].operands;
-        let mut ty = self.module.type_of(self.module.operands[operands][0]).pointee();
-        for position in 1..operands.len() {
-            let index = self.module.operands[operands][position];
-            let count = self.module.types.part_count(ty).unwrap_or(1 << 31);
-            let known = self.module.as_number(index).map(|number| number.integer());
-            if known.is_some_and(|known| !(0..count.into()).contains(&known)) {
-                self.module.operands[operands][position] = self.hide(index);
-            }
-            ty = self.module.types.part(ty, known.unwrap_or(0) as u32).unwrap_or(ty);
+        for position in stray_indices(self.module, id) {
+            self.module.operands[operands][position] = self.hide(self.module.operands[operands][position]);
         }
     }
 

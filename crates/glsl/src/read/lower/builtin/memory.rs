@@ -1,6 +1,7 @@
 //! Atomics and barriers, whose scopes and semantics GLSL leaves unsaid unless its memory model is in use.
 
 use shadewright_base::Span;
+use shadewright_ir::semantics::ORDERS;
 use shadewright_ir::{Memory, Op, Scalar, Space, Stage, Type, Value, scope, semantics};
 use smallvec::SmallVec;
 
@@ -9,38 +10,24 @@ use crate::language::{ALL_MEMORY, Action, Feature, Role, barrier_memory};
 use crate::read::lower::Lowering;
 use crate::read::lower::expr::Operand;
 
-const ORDERS: u32 = semantics::ACQUIRE | semantics::RELEASE | semantics::ACQUIRE_RELEASE;
-const STORAGE: u32 = ALL_MEMORY | semantics::OUTPUT;
-const SEMANTICS: u32 = ORDERS | semantics::MAKE_AVAILABLE | semantics::MAKE_VISIBLE | semantics::VOLATILE;
-
 /// What is wrong with the scope of the memory or, if `is_waiting`, of the invocations that wait, if anything.
 fn scope_mistake(scope: u32, is_waiting: bool, stage: Stage) -> Option<&'static str> {
     Some(match scope {
         0 | 7.. => "the scope must be one of the `gl_Scope` constants",
         scope::WORKGROUP if !stage.has_workgroups() && stage != Stage::TessControl => "this stage has no workgroups",
-        scope::WORKGROUP | scope::SUBGROUP => return None,
-        _ if is_waiting => "only a workgroup or a subgroup can wait at a barrier",
-        _ => return None,
+        _ => return scope::mistake(scope, is_waiting),
     })
 }
 
 /// What is wrong with the storage classes and semantics of an operation, if anything.
-fn semantics_mistake(op: Op, storage: u32, bits: u32, is_unequal: bool) -> Option<&'static str> {
-    let (order, is_barrier) = (bits & ORDERS, matches!(op, Op::MemoryBarrier | Op::ControlBarrier));
-    let (acquires, releases) = (order & !semantics::RELEASE != 0, order & !semantics::ACQUIRE != 0);
-    let mistakes = [
-        (storage & !STORAGE != 0, "the storage classes must be made of `gl_StorageSemantics` constants"),
-        (bits & !SEMANTICS != 0, "the semantics must be made of `gl_Semantics` constants"),
-        (order.count_ones() > 1, "the semantics can have only one of acquire, release and acquire-release"),
-        (acquires && op == Op::AtomicStore, "a store cannot acquire"),
-        (releases && (op == Op::AtomicLoad || is_unequal), "a load cannot release"),
-        (order == 0 && op == Op::MemoryBarrier, "a memory barrier must acquire or release"),
-        (order != 0 && storage == 0, "semantics that acquire or release need a storage class"),
-        (bits & semantics::MAKE_AVAILABLE != 0 && !releases, "only a release can make writes available"),
-        (bits & semantics::MAKE_VISIBLE != 0 && !acquires, "only an acquire can make writes visible"),
-        (bits & semantics::VOLATILE != 0 && is_barrier, "a barrier cannot be volatile"),
-    ];
-    mistakes.into_iter().find(|mistake| mistake.0).map(|mistake| mistake.1)
+fn semantics_mistake(op: Op, storage: u32, bits: u32) -> Option<&'static str> {
+    if storage & !(ALL_MEMORY | semantics::OUTPUT) != 0 {
+        return Some("the storage classes must be made of `gl_StorageSemantics` constants");
+    }
+    if bits & !(ORDERS | semantics::MANNERS) != 0 {
+        return Some("the semantics must be made of `gl_Semantics` constants");
+    }
+    semantics::mistake(op, if bits & ORDERS == 0 { bits } else { bits | storage })
 }
 
 impl Lowering<'_> {
@@ -65,7 +52,8 @@ impl Lowering<'_> {
         for (position, pair) in pairs.chunks(2).enumerate() {
             let mut both = self.b.emit(Op::BitOr, Type::I32, pair);
             if let (Some(storage), Some(bits)) = (self.b.module.as_number(pair[0]), self.b.module.as_number(pair[1])) {
-                if let Some(mistake) = semantics_mistake(op, storage.bits as u32, bits.bits as u32, position == 1) {
+                let op = if position == 1 { Op::AtomicLoad } else { op };
+                if let Some(mistake) = semantics_mistake(op, storage.bits as u32, bits.bits as u32) {
                     self.fail(span, mistake);
                 }
                 // Storage classes say nothing without an order, and Vulkan does not take them then.

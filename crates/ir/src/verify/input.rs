@@ -1,0 +1,70 @@
+//! Checks what only SPIR-V and the text IR can get wrong: stage variables, and the ordering of memory.
+
+use rustc_hash::FxHashSet;
+use shadewright_base::Span;
+
+use super::{Check, builtins};
+use crate::{Builtin, EntryPoint, Global, InstId, Length, Module, Op, Space, Stage, scope, semantics};
+
+/// Gives the first fault.
+pub(super) fn check(module: &Module) -> Result<(), (Span, String)> {
+    for entry in &module.entry_points {
+        let sizes = entry.workgroup_size.iter().flatten().filter_map(|&size| module.default_value(size));
+        if sizes.filter_map(|size| module.as_u32(size.into())).fold(1, u32::saturating_mul) > i32::MAX as u32 {
+            return Err((entry.span, "a workgroup has fewer than 2^31 invocations".into()));
+        }
+        let mut builtins = FxHashSet::default();
+        for global in entry.variables.iter().map(|&id| &module.globals[id]) {
+            check_variable(module, entry, global, &mut builtins).map_err(|message| (global.span, message))?;
+        }
+    }
+    let mut code = module.functions.iter().flat_map(|function| module.walk(function.body));
+    code.try_for_each(|id| ordering_mistake(module, id).map_or(Ok(()), |it| Err((module.origins[id].span, it.into()))))
+}
+
+fn check_variable(
+    module: &Module,
+    entry: &EntryPoint,
+    global: &Global,
+    met: &mut FxHashSet<(Space, Builtin)>,
+) -> Check {
+    builtins::check_builtins(module, entry.stage, global)?;
+    let types = &module.types;
+    let block = types.as_struct(types.innermost(global.ty)).map(|id| &types.structs[id].members[..]);
+    let members = block.unwrap_or_default();
+    require!(block.is_none() || !members.is_empty(), "a stage variable cannot be an empty struct");
+    let count = members.iter().filter(|member| member.io.builtin.is_some()).count();
+    require!(count == 0 || count == members.len(), "a block of built-ins has no other members");
+
+    let is_color = (entry.stage, global.space) == (Stage::Fragment, Space::Output);
+    for io in members.iter().map(|member| &member.io).chain([&global.io]) {
+        require!(io.index.is_none_or(|index| is_color && index < 2), "an `index` is 0 or 1, on a fragment output");
+        if let Some(builtin) = io.builtin.filter(|&builtin| builtin != Builtin::Legacy) {
+            require!(met.insert((global.space, builtin)), "the built-in `{}` stands twice", builtin.name());
+        }
+    }
+
+    let is_of_vertices = global.io.builtin.is_none_or(|builtin| builtin.is_repeated_in(entry.stage));
+    if let (Stage::Geometry, Space::Input, true) = (entry.stage, global.space, is_of_vertices) {
+        let count = entry.input_primitive.map_or(0, |primitive| primitive.vertices());
+        let length = types.as_array(global.ty).map(|(_, length)| length);
+        require!(
+            length == Some(Length::Fixed(count)),
+            "this input must be an array of the primitive's {count} vertices"
+        );
+    }
+    Ok(())
+}
+
+fn ordering_mistake(module: &Module, id: InstId) -> Option<&'static str> {
+    let (op, operands) = (module[id].op, module.operands_of(id));
+    let from_last = |place: usize| module.as_u32(operands[operands.len() - 1 - place]);
+    let check_scope = |place, is_waiting| scope::mistake(from_last(place)?, is_waiting);
+    let check_bits = |place, op| semantics::mistake(op, from_last(place)?);
+    match op {
+        Op::AtomicCompareExchange => check_scope(2, false).or(check_bits(1, op)).or(check_bits(0, Op::AtomicLoad)),
+        Op::ControlBarrier => check_scope(2, true).or(check_scope(1, false)).or(check_bits(0, op)),
+        _ if op == Op::MemoryBarrier || op.is_atomic() => check_scope(1, false).or(check_bits(0, op)),
+        _ => None,
+    }
+}
