@@ -36,11 +36,12 @@ fn a_compute_shader_has_no_inputs_of_its_own() {
 }
 
 #[test]
-fn the_numbers_of_glsl_are_signed() {
+fn the_numbers_of_glsl_and_wgsl_are_signed() {
     let ir = "global @s: handle sampler [set = 0, binding = 4294967294]
         fn @main() { }
         entry frag \"main\" = @main";
     is_refused(ir, Target::glsl().keep_unused(true), "no `binding` as high as 4294967294");
+    is_refused(ir, Target::wgsl().keep_unused(true), "no `@binding` as high as 4294967294");
 }
 
 #[test]
@@ -83,7 +84,7 @@ fn scopes_and_semantics_are_checked() {
 #[test]
 fn a_workgroup_has_a_size_that_targets_can_say() {
     let sized = |first| compute("%n: u32 = spec_constant(0) 0u32", "").replace("(1u32", first);
-    is_refused(&sized("(4294967295u32"), Target::spirv(), "fewer than 2^31");
+    is_refused(&sized("(4294967295u32"), Target::wgsl(), "as high as 4294967295");
     is_refused(&sized("(%n"), Target::hlsl(), "0 unless it is specialized");
     is_written(Language::Ir, &format!("swir 1\n{}", sized("(%n")));
 }
@@ -100,6 +101,7 @@ fn stage_variables_are_checked() {
         ("vert", String::new(), "output $B", "empty struct"),
         ("vert", format!("a: {position}\nb: {position}"), "output $B", "stands twice"),
         ("vert", format!("a: {position}\nb: f32"), "output $B", "no other members"),
+        ("geom", String::new(), "input f32", "must be an array"),
         ("geom", String::new(), "input array<f32, 33>", "the primitive's 1 vertices"),
     ] {
         let modes = if stage == "geom" { geometry } else { "" };

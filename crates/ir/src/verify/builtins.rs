@@ -4,14 +4,19 @@ use super::Check;
 use crate::text::type_name;
 use crate::{Builtin, Global, Length, Module, Scalar, Space, Stage, Type};
 
+/// Whether a stage's variables in this space come once for each vertex.
+pub(super) fn has_vertices(stage: Stage, space: Space) -> bool {
+    match stage {
+        Stage::TessControl => true,
+        Stage::TessEvaluation | Stage::Geometry => space == Space::Input,
+        _ => (stage, space) == (Stage::Mesh, Space::Output),
+    }
+}
+
 /// Checks a stage variable that is a built-in, or a block of them.
 pub(super) fn check_builtins(module: &Module, stage: Stage, global: &Global) -> Check {
     let types = &module.types;
-    let has_vertices = match stage {
-        Stage::TessControl => true,
-        Stage::TessEvaluation | Stage::Geometry => global.space == Space::Input,
-        _ => (stage, global.space) == (Stage::Mesh, Space::Output),
-    };
+    let has_vertices = has_vertices(stage, global.space);
     if let Some(builtin) = global.io.builtin {
         let is_repeated = has_vertices && builtin.is_repeated_in(stage);
         return check(module, builtin, (stage, global.space), global.ty, is_repeated);

@@ -4,15 +4,13 @@ use rustc_hash::FxHashSet;
 use shadewright_base::Span;
 
 use super::{Check, builtins};
-use crate::{Builtin, EntryPoint, Global, InstId, Length, Module, Op, Space, Stage, scope, semantics};
+use crate::{
+    Builtin, EntryPoint, Global, InstId, IoFlags, Length, Module, Op, Primitive, Space, Stage, scope, semantics,
+};
 
 /// Gives the first fault.
 pub(super) fn check(module: &Module) -> Result<(), (Span, String)> {
     for entry in &module.entry_points {
-        let sizes = entry.workgroup_size.iter().flatten().filter_map(|&size| module.default_value(size));
-        if sizes.filter_map(|size| module.as_u32(size.into())).fold(1, u32::saturating_mul) > i32::MAX as u32 {
-            return Err((entry.span, "a workgroup has fewer than 2^31 invocations".into()));
-        }
         let mut builtins = FxHashSet::default();
         for global in entry.variables.iter().map(|&id| &module.globals[id]) {
             check_variable(module, entry, global, &mut builtins).map_err(|message| (global.span, message))?;
@@ -44,14 +42,20 @@ fn check_variable(
         }
     }
 
-    let is_of_vertices = global.io.builtin.is_none_or(|builtin| builtin.is_repeated_in(entry.stage));
-    if let (Stage::Geometry, Space::Input, true) = (entry.stage, global.space, is_of_vertices) {
-        let count = entry.input_primitive.map_or(0, |primitive| primitive.vertices());
+    let is_of_patch = members.iter().map(|member| &member.io).chain([&global.io]).any(|io| {
+        io.flags.contains(IoFlags::PATCH)
+            || matches!(io.builtin, Some(Builtin::TessLevelOuter | Builtin::TessLevelInner))
+    });
+    let is_single = is_of_patch || global.io.builtin.is_some_and(|builtin| !builtin.is_repeated_in(entry.stage));
+    if builtins::has_vertices(entry.stage, global.space) && !is_single {
         let length = types.as_array(global.ty).map(|(_, length)| length);
-        require!(
-            length == Some(Length::Fixed(count)),
-            "this input must be an array of the primitive's {count} vertices"
-        );
+        require!(length.is_some(), "this must be an array, with an element for each vertex");
+        if let Some(count) = entry.input_primitive.filter(|_| entry.stage == Stage::Geometry).map(Primitive::vertices) {
+            require!(
+                length == Some(Length::Fixed(count)),
+                "this input must be an array of the primitive's {count} vertices"
+            );
+        }
     }
     Ok(())
 }

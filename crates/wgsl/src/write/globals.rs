@@ -25,6 +25,19 @@ pub(super) fn initializers(module: &Module, plan: &Plan<'_>) -> Option<FxHashMap
 }
 
 impl Writer<'_> {
+    pub(super) fn numbered(&mut self, attribute: &str, number: u32) {
+        put!(self, "@{attribute}(");
+        self.attribute_number(attribute, number);
+        self.put(") ");
+    }
+
+    pub(super) fn attribute_number(&mut self, attribute: &str, number: u32) {
+        if i32::try_from(number).is_err() {
+            self.lacks(&format!("`@{attribute}` as high as {number}"));
+        }
+        put!(self, "{number}");
+    }
+
     /// Resources come first, and then what belongs to the shader.
     pub(super) fn variables(&mut self) {
         for is_resource in [true, false] {
@@ -45,7 +58,8 @@ impl Writer<'_> {
         // WGSL's own variables all have a first value, so one without stands for an override.
         let is_override = computed.is_some() && global.initializer.is_none();
         if let Some((set, binding)) = global.set.zip(global.binding) {
-            put!(self, "@group({set}) @binding({binding}) ");
+            self.numbered("group", set);
+            self.numbered("binding", binding);
         }
         self.put(if is_override { "override" } else { "var" });
         if global.space != Space::Handle && !is_override {

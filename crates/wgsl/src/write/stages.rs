@@ -56,7 +56,7 @@ impl<'a> Writer<'a> {
                 .into_iter()
                 .for_each(|&value| self.builtin_attribute(value, io));
         }
-        io.location.into_iter().for_each(|location| put!(self, "@location({location}) "));
+        io.location.into_iter().for_each(|location| self.numbered("location", location));
         if siblings.iter().any(|member| member.io.index == Some(1)) {
             self.extensions |= Extensions::DUAL_SOURCE_BLENDING;
             put!(self, "@blend_src({}) ", io.index.unwrap_or(0));
@@ -131,7 +131,7 @@ impl<'a> Writer<'a> {
         // Those that are not literals must agree in type.
         let is_alone = size.iter().filter(|&&extent| literal(extent).is_none()).count() == 1;
         self.list(&size[..stated], |this, &extent| match literal(extent) {
-            Some(number) => put!(this, "{number}"),
+            Some(number) => this.attribute_number("workgroup_size", number),
             None => _ = this.integer(extent, (!is_alone).then_some(Scalar::U32)),
         });
         self.put(")");
