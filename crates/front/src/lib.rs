@@ -1,8 +1,9 @@
-//! What the readers of C-like languages share: tokens, the preprocessor, the syntax of expressions and statements, and
-//! the lowering of control flow.
+//! What the readers of C-like languages share: tokens, the preprocessor, the syntax of expressions and statements, the
+//! lowering of control flow, and the check of calls.
 //!
 //! This crate is internal and promises no stable API. Use the `shadewright` crate.
 
+pub mod calls;
 pub mod flow;
 pub mod preprocess;
 mod scopes;

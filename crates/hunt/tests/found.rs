@@ -98,7 +98,7 @@ fn stage_variables_are_checked() {
     for (stage, members, variable, words) in [
         ("frag", String::new(), &*format!("output {position}"), "fragment shaders have no output `position`"),
         ("vert", String::new(), "input f32 [index = 1]", "on a fragment output"),
-        ("vert", String::new(), "output $B", "empty struct"),
+        ("vert", String::new(), "output $B", "cannot be empty"),
         ("vert", format!("a: {position}\nb: {position}"), "output $B", "stands twice"),
         ("vert", format!("a: {position}\nb: f32"), "output $B", "no other members"),
         ("geom", String::new(), "input f32", "must be an array"),
@@ -122,4 +122,11 @@ fn the_members_of_a_buffer_are_aligned_and_apart() {
         );
         is_refused(&compute(&declarations, ""), Target::spirv(), words);
     }
+}
+
+#[test]
+fn an_output_may_be_an_empty_struct_as_old_compilers_of_hlsl_leave() {
+    let ir = "swir 1\nstruct $Rest {\n}\nglobal @rest: output $Rest\nfn @main() {\n}
+        entry vert \"main\" = @main [variables = (@rest)]";
+    is_written(Language::Ir, ir);
 }

@@ -28,9 +28,9 @@ fn check_variable(
 ) -> Check {
     builtins::check_builtins(module, entry.stage, global)?;
     let types = &module.types;
-    let block = types.as_struct(types.innermost(global.ty)).map(|id| &types.structs[id].members[..]);
-    let members = block.unwrap_or_default();
-    require!(block.is_none() || !members.is_empty(), "a stage variable cannot be an empty struct");
+    let block = types.as_struct(types.innermost(global.ty)).map(|id| &types.structs[id]);
+    let members = block.map_or(&[][..], |block| &block.members);
+    require!(!members.is_empty() || block.is_none_or(|it| !it.is_block), "a block of stage variables cannot be empty");
     let count = members.iter().filter(|member| member.io.builtin.is_some()).count();
     require!(count == 0 || count == members.len(), "a block of built-ins has no other members");
 
