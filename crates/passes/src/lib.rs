@@ -30,7 +30,7 @@ mod values;
 mod vulkan;
 
 pub use apis::{Stop, prepare_for_opengl, prepare_for_vulkan};
-pub use calls::arguments::copy_arguments;
+pub use calls::arguments::{copy_arguments, copy_arguments_from};
 pub use calls::bind::bind_pointer_parameters;
 pub use calls::specialize::specialize_pointer_parameters;
 pub use control::demotes::defer_demotes;

@@ -40,6 +40,8 @@ pub fn settle(module: &mut Module, options: &WriteOptions, diagnostics: &mut Dia
 /// Rewrites all else that HLSL cannot say in a settled module.
 pub fn raise(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Result<Buffers, Stop> {
     passes::hide_stray_indices(module)?;
+    // HLSL's compilers use such an argument in place, so the callee would see its own stores to that memory.
+    passes::copy_arguments_from(module, |space| space == Space::Workgroup || space.is_buffer())?;
     let buffers = buffers::choose(module, diagnostics)?;
     bytes::split_accesses(module, &buffers)?;
 

@@ -77,6 +77,15 @@ fn remainders_and_switches_mean_what_they_did() {
 }
 
 #[test]
+fn an_argument_in_shared_memory_is_a_copy() {
+    let code = "
+        shared int pair[2];
+        void f(inout int copy[2]) { pair[0] = 9; put(copy[0]); copy[1] = 3; put(pair[1]); }
+        void main() { pair = int[2](zero + 1, 2); f(pair); put(pair[0]); put(pair[1]); }";
+    check(code, &[1, 2, 1, 3]);
+}
+
+#[test]
 fn shared_memory_with_an_initializer_is_cleared() {
     let code = "#extension GL_EXT_null_initializer : require
         shared int total = {};

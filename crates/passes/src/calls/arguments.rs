@@ -1,7 +1,7 @@
 //! Makes the copies that `out` and `inout` arguments stand for.
 
 use shadewright_base::IdVec;
-use shadewright_ir::{Builder, InstId, Module, Op, Passing, Value};
+use shadewright_ir::{Builder, InstId, Module, Op, Passing, Space, Value};
 use smallvec::SmallVec;
 
 use crate::flags::with_flags;
@@ -10,6 +10,11 @@ use crate::rewrite::{Outcome, TooLarge, operands_of, rewrite};
 /// Passes every `out` and `inout` argument as a pointer to a whole local variable: the argument itself where that cannot
 /// be told from a copy, or else a new one.
 pub fn copy_arguments(module: &mut Module) -> Result<(), TooLarge> {
+    copy_arguments_from(module, |_| true)
+}
+
+/// Does that for the arguments in some spaces only.
+pub fn copy_arguments_from(module: &mut Module, is_wanted: fn(Space) -> bool) -> Result<(), TooLarge> {
     let mut is_copy: IdVec<InstId, bool> = IdVec::default();
     for param in module.functions.iter().flat_map(|function| &function.params) {
         if is_copied(param.passing) {
@@ -20,7 +25,7 @@ pub fn copy_arguments(module: &mut Module) -> Result<(), TooLarge> {
         return Ok(());
     }
     rewrite(module, |builder, id| match builder.module[id].op {
-        Op::Call => copy_around(builder, id, &is_copy),
+        Op::Call => copy_around(builder, id, &is_copy, is_wanted),
         _ => Outcome::Keep,
     })
 }
@@ -29,7 +34,12 @@ fn is_copied(passing: Passing) -> bool {
     matches!(passing, Passing::Out | Passing::InOut)
 }
 
-fn copy_around(builder: &mut Builder<'_>, call: InstId, is_copy: &IdVec<InstId, bool>) -> Outcome {
+fn copy_around(
+    builder: &mut Builder<'_>,
+    call: InstId,
+    is_copy: &IdVec<InstId, bool>,
+    is_wanted: fn(Space) -> bool,
+) -> Outcome {
     let inst = builder.module[call];
     let arguments = operands_of(builder, call);
     let roots: SmallVec<[Value; 8]> = arguments.iter().map(|&argument| builder.module.root_of(argument)).collect();
@@ -37,7 +47,7 @@ fn copy_around(builder: &mut Builder<'_>, call: InstId, is_copy: &IdVec<InstId, 
     for (position, &place) in arguments.iter().enumerate() {
         let module = &*builder.module;
         let param = module.functions[inst.callee()].params[position];
-        if !is_copied(param.passing) {
+        if !is_copied(param.passing) || !module.type_of(place).space().is_some_and(is_wanted) {
             continue;
         }
         let (ty, precision) = (module[param.inst].ty.pointee(), module[param.inst].flags.precision());
