@@ -1,6 +1,6 @@
 //! A small input for each kind of fault that fuzzing has found.
 
-use shadewright::{Language, Source, Target, compile};
+use shadewright::{Api, Environment, Language, Source, Target, check, compile};
 use shadewright_hunt::{Rigor, withstand};
 
 #[track_caller]
@@ -85,6 +85,7 @@ fn scopes_and_semantics_are_checked() {
 fn a_workgroup_has_a_size_that_targets_can_say() {
     let sized = |first| compute("%n: u32 = spec_constant(0) 0u32", "").replace("(1u32", first);
     is_refused(&sized("(4294967295u32"), Target::wgsl(), "as high as 4294967295");
+    is_refused(&sized("(undefined<u32>"), Target::spirv(), "above zero");
     is_refused(&sized("(%n"), Target::hlsl(), "0 unless it is specialized");
     is_written(Language::Ir, &format!("swir 1\n{}", sized("(%n")));
 }
@@ -101,6 +102,7 @@ fn stage_variables_are_checked() {
         ("vert", String::new(), "output $B", "cannot be empty"),
         ("vert", format!("a: {position}\nb: {position}"), "output $B", "stands twice"),
         ("vert", format!("a: {position}\nb: f32"), "output $B", "no other members"),
+        ("frag", "a: f32\nb: i32".into(), "input $B", "must be `flat`"),
         ("geom", String::new(), "input f32", "must be an array"),
         ("geom", String::new(), "input array<f32, 33>", "the primitive's 1 vertices"),
     ] {
@@ -129,4 +131,71 @@ fn an_output_may_be_an_empty_struct_as_old_compilers_of_hlsl_leave() {
     let ir = "swir 1\nstruct $Rest {\n}\nglobal @rest: output $Rest\nfn @main() {\n}
         entry vert \"main\" = @main [variables = (@rest)]";
     is_written(Language::Ir, ir);
+}
+
+#[test]
+fn built_ins_that_are_members_are_those_of_a_block() {
+    let ir = "struct $S {\np: vec4<f32> [builtin = position]\n}\nglobal @s: output $S\nfn @main() {\n}
+        entry vert \"main\" = @main [variables = (@s)]";
+    is_refused(ir, Target::glsl(), "must be a block");
+}
+
+#[test]
+fn a_geometry_shader_may_emit_nothing() {
+    let shader = "// geom\n#version 460\nlayout(points) in; layout(points, max_vertices = 0) out; void main() {}";
+    is_written(Language::Glsl, shader);
+}
+
+#[test]
+fn the_name_of_an_entry_point_cannot_end_early() {
+    is_refused(&compute("", "").replace("\"main\"", "\"a\0b\""), Target::spirv(), "cannot hold a NUL");
+}
+
+#[test]
+fn clocks_and_counters_are_checked() {
+    is_refused(&compute("", "%now: u64 = read_clock 40u32"), Target::spirv(), "a clock is");
+    let counter = "global @c: handle atomic_counter [binding = 1, offset = 25]";
+    is_refused(&compute(counter, ""), Target::glsl(), "multiple of 4");
+}
+
+#[test]
+fn no_variable_is_in_a_space_that_the_stage_lacks() {
+    is_refused(&compute("global @data: incoming_callable_data f32", ""), Target::spirv(), "no entry point has");
+}
+
+#[test]
+fn a_shader_uses_one_hit_attribute() {
+    let ir = "global @a: hit_attribute f32\nglobal @b: hit_attribute f32
+        fn @main() {\nstore @a, 1f32\nstore @b, 1f32\n}\nentry rint \"main\" = @main";
+    is_refused(ir, Target::spirv(), "only one variable in `hit_attribute` space");
+}
+
+#[test]
+fn the_levels_of_tessellation_are_of_the_patch() {
+    let ir = "swir 1\nglobal @inner: output array<f32, 2> [builtin = tess_level_inner]\nfn @main() {\n}
+        entry tesc \"main\" = @main [variables = (@inner), output_vertices = 3]";
+    is_written(Language::Ir, ir);
+}
+
+#[test]
+fn an_interlock_in_control_flow_is_widened_for_opengl() {
+    let shader = "#version 460\n#extension GL_ARB_fragment_shader_interlock : require
+        void f() { beginInvocationInterlockARB(); endInvocationInterlockARB(); } void main() { f(); }";
+    let output =
+        compile(&Source::new("a.frag", shader).api(Api::Vulkan), &Target::glsl().environment(Environment::OpenGl));
+    check(&Source::new("a.frag", output.unwrap().text().unwrap()).api(Api::OpenGl)).unwrap();
+}
+
+#[test]
+fn an_index_of_hlsl_may_be_too_large_for_an_int() {
+    let shader = "RWStructuredBuffer<int> data; [numthreads(1, 1, 1)] void main() { data[-2147483647 - 1] = 1; }";
+    is_written(Language::Hlsl, &format!("// comp\n{shader}"));
+}
+
+#[test]
+fn a_mesh_has_no_more_than_it_declares() {
+    let shader = "#version 460\n#extension GL_EXT_mesh_shader : require
+        layout(points, max_vertices = 3, max_primitives = 1) out; void main() { SetMeshOutputsEXT(3, 2); }";
+    let error = compile(&Source::new("a.mesh", shader), &Target::spirv()).unwrap_err().to_string();
+    assert!(error.contains("this asks for 2 primitives, and the shader declares at most 1"), "{error}");
 }

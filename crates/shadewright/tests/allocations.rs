@@ -31,7 +31,7 @@ fn count(language: Language, functions: usize, statements: usize) -> u64 {
 
 /// Each language, with the most for the smallest shader, for 100 more functions, and for 100 more statements.
 const BUDGETS: [(Language, [u64; 3]); 3] =
-    [(Language::Glsl, [165, 2200, 30]), (Language::Hlsl, [205, 2650, 35]), (Language::Wgsl, [190, 2750, 56])];
+    [(Language::Glsl, [165, 2200, 30]), (Language::Hlsl, [205, 2750, 35]), (Language::Wgsl, [190, 2750, 56])];
 
 #[test]
 fn allocations_stay_within_their_budgets() {

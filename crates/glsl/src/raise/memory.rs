@@ -85,7 +85,7 @@ fn atomic(builder: &mut Builder<'_>, id: InstId) -> Outcome {
 
 /// GLSL begins and ends an interlock only at the top of `main`. One that is anywhere else is widened to the whole shader.
 pub(super) fn widen_interlock(module: &mut Module) -> Result<(), TooLarge> {
-    if !module.may_use(Op::BeginInterlock) {
+    if !module.may_use(Op::BeginInterlock) && !module.may_use(Op::EndInterlock) {
         return Ok(());
     }
     let main = module.entry_points[0].function;

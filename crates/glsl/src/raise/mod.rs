@@ -76,6 +76,8 @@ pub fn settle(
         stage_io::drop_modes_of_other_stage(module, diagnostics);
         images::suit_uses(module, aim)?;
         memory::use_plain_functions(module, aim.dialect.stage)?;
+    }
+    if aim.is_foreign || !aim.dialect.is_vulkan() && (module.is_from_text || !module.api_is_opengl) {
         memory::widen_interlock(module)?;
     }
     match aim.dialect.api {

@@ -1,7 +1,9 @@
 //! The declarations of global variables, and of blocks of stage variables.
 
 use shadewright_interface::is_per_vertex_array;
-use shadewright_ir::{Builtin, Dim, Flags, Global, GlobalId, Io, IoFlags, Length, Member, Memory, Space, Stage};
+use shadewright_ir::{
+    Builtin, Dim, Flags, Global, GlobalId, Io, IoFlags, Length, Member, Memory, Space, Stage, Stages,
+};
 use shadewright_ir::{Scalar, StructId, Type, TypeKind};
 use shadewright_print::{Name, Printer, put};
 
@@ -16,7 +18,9 @@ impl Writer<'_> {
     pub(super) fn globals(&mut self) {
         let mut last_space = None;
         for (id, global) in self.module.globals.entries() {
-            if !matches!(self.names.globals[id], Spelling::Named(_) | Spelling::Exposed(_)) {
+            // No code can use what is in a space that the stage lacks.
+            let is_possible = Stages::of_space(global.space).admit(self.entry);
+            if !is_possible || !matches!(self.names.globals[id], Spelling::Named(_) | Spelling::Exposed(_)) {
                 continue;
             }
             self.at(global.span);

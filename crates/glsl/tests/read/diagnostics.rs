@@ -225,6 +225,7 @@ void main() { ping(); }";
         text,
         expect![[r#"
         1:6 Error: `absent` is called, but has no body
+          4:23 called here
         3:15 Error: `ping` calls itself, and shaders cannot recurse
           2:6 declared here
         5:5 Error: this function has a result, but no `return`

@@ -72,7 +72,8 @@ impl<'a> Writer<'a> {
                 size.map(|it| module.default_value(it).and_then(|it| module.as_u32(it.into())).unwrap_or(1));
             put!(self, "[numthreads({x}, {y}, {z})]\n");
         }
-        if let Some(count) = entry.output_vertices {
+        // HLSL wants room for one, even if none is emitted.
+        if let Some(count) = entry.output_vertices.map(|count| count.max(1)) {
             put!(self, "[maxvertexcount({count})]\n");
         }
         if let Some(count) = entry.invocations.filter(|&count| count > 1) {

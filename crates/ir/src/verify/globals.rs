@@ -23,6 +23,10 @@ impl Verifier<'_> {
         require!(suits, "a global in `{word}` space cannot have the type `{}`", type_name(module, ty));
         let is_state = space == Space::Handle && global.io.builtin == Some(Builtin::Legacy);
         require!(global.io.builtin.is_none() || space.is_stage_io() || is_state, "a built-in is an input or an output");
+        require!(
+            global.offset.is_none_or(|offset| offset % 4 == 0 && offset >> 31 == 0),
+            "a counter's offset is a multiple of 4, below 2 GiB"
+        );
         if space.is_buffer() {
             self.buffer_layout(inner, global.layout)?;
         } else if global.layout.is_some() {

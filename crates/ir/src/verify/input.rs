@@ -1,9 +1,9 @@
 //! Checks what only SPIR-V and the text IR can get wrong: stage variables, and the ordering of memory.
 
 use rustc_hash::FxHashSet;
-use shadewright_base::Span;
+use shadewright_base::{Span, Symbol};
 
-use super::{Check, builtins};
+use super::{Check, Stages, builtins};
 use crate::{
     Builtin, EntryPoint, Global, InstId, IoFlags, Length, Module, Op, Primitive, Space, Stage, scope, semantics,
 };
@@ -16,6 +16,11 @@ pub(super) fn check(module: &Module) -> Result<(), (Span, String)> {
             check_variable(module, entry, global, &mut builtins).map_err(|message| (global.span, message))?;
         }
     }
+    for global in module.globals.iter().filter(|_| module.is_from_text && !module.entry_points.is_empty()) {
+        if !module.entry_points.iter().any(|entry| Stages::of_space(global.space).admit(entry)) {
+            return Err((global.span, format!("no entry point has `{}` space", global.space.name())));
+        }
+    }
     let mut code = module.functions.iter().flat_map(|function| module.walk(function.body));
     code.try_for_each(|id| ordering_mistake(module, id).map_or(Ok(()), |it| Err((module.origins[id].span, it.into()))))
 }
@@ -24,7 +29,7 @@ fn check_variable(
     module: &Module,
     entry: &EntryPoint,
     global: &Global,
-    met: &mut FxHashSet<(Space, Builtin)>,
+    met: &mut FxHashSet<(Space, Builtin, Option<Symbol>)>,
 ) -> Check {
     builtins::check_builtins(module, entry.stage, global)?;
     let types = &module.types;
@@ -33,12 +38,15 @@ fn check_variable(
     require!(!members.is_empty() || block.is_none_or(|it| !it.is_block), "a block of stage variables cannot be empty");
     let count = members.iter().filter(|member| member.io.builtin.is_some()).count();
     require!(count == 0 || count == members.len(), "a block of built-ins has no other members");
+    require!(count == 0 || block.is_some_and(|it| it.is_block), "a struct of built-ins must be a block");
 
     let is_color = (entry.stage, global.space) == (Stage::Fragment, Space::Output);
-    for io in members.iter().map(|member| &member.io).chain([&global.io]) {
+    for (io, name) in members.iter().map(|member| (&member.io, member.name)).chain([(&global.io, global.name)]) {
         require!(io.index.is_none_or(|index| is_color && index < 2), "an `index` is 0 or 1, on a fragment output");
-        if let Some(builtin) = io.builtin.filter(|&builtin| builtin != Builtin::Legacy) {
-            require!(met.insert((global.space, builtin)), "the built-in `{}` stands twice", builtin.name());
+        if let Some(builtin) = io.builtin {
+            // Those of fixed functions are told apart by their names.
+            let name = name.filter(|_| builtin == Builtin::Legacy);
+            require!(met.insert((global.space, builtin, name)), "the built-in `{}` stands twice", builtin.name());
         }
     }
 
@@ -68,6 +76,8 @@ fn ordering_mistake(module: &Module, id: InstId) -> Option<&'static str> {
     match op {
         Op::AtomicCompareExchange => check_scope(2, false).or(check_bits(1, op)).or(check_bits(0, Op::AtomicLoad)),
         Op::ControlBarrier => check_scope(2, true).or(check_scope(1, false)).or(check_bits(0, op)),
+        Op::ReadClock => (!matches!(from_last(0)?, scope::DEVICE | scope::SUBGROUP))
+            .then_some("a clock is the device's or a subgroup's"),
         _ if op == Op::MemoryBarrier || op.is_atomic() => check_scope(1, false).or(check_bits(0, op)),
         _ => None,
     }

@@ -1,5 +1,6 @@
 //! The passes that bring a module into the form that the writer prints, in their order.
 
+mod entries;
 mod memory_model;
 mod uniforms;
 
@@ -30,8 +31,10 @@ fn prepare_for_opengl(module: &mut Module, diagnostics: &mut Diagnostics) -> Res
 
 /// Rewrites all else that SPIR-V cannot say in a settled module.
 pub fn raise(module: &mut Module, options: &Options, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
-    // The readers of source languages refuse these.
-    if module.is_from_text || matches!(module.language, Language::Spirv { .. }) {
+    entries::report_rivals(module, diagnostics);
+    entries::report_excess(module, diagnostics);
+    // GLSL refuses these, and WGSL clamps them.
+    if module.is_from_text || !matches!(module.language, Language::Glsl(_) | Language::Essl(_) | Language::Wgsl) {
         passes::hide_stray_indices(module)?;
     }
     uniforms::split_narrow_matrices(module, diagnostics)?;

@@ -2,7 +2,7 @@
 
 use shadewright_base::IdVec;
 use shadewright_ir::{
-    ConstKind, Dim, Global, GlobalId, Io, IoFlags, Length, Member, Memory, Module, Scalar, Space, Stage, Type,
+    Builtin, ConstKind, Dim, Global, GlobalId, Io, IoFlags, Length, Member, Memory, Module, Scalar, Space, Stage, Type,
 };
 use spirv::{Capability, Decoration, Op as Spv, Word};
 
@@ -186,6 +186,9 @@ impl Writer<'_> {
 
     fn decorate_stage_variable(&mut self, variable: Word, global: &Global) {
         let mut io = global.io;
+        if matches!(io.builtin, Some(Builtin::TessLevelOuter | Builtin::TessLevelInner)) {
+            io.flags |= IoFlags::PATCH;
+        }
         let mut is_captured = io.feedback_offset.is_some();
         if let Some(members) = block_members(self.module, global) {
             // The members carry the rest. Locations are on the variable or on all of the members, never on both.
