@@ -89,10 +89,14 @@ impl<'a> Writer<'a> {
     pub(super) fn name_globals(&mut self) {
         let module = self.module;
         let listed: FxHashSet<GlobalId> = self.entry.variables.iter().copied().collect();
+        // OpenGL gives a uniform the first value, location and binding that any stage states, even one that does not use it.
+        let is_one_program = module.api_is_opengl && !self.dialect.is_vulkan();
+        let is_stated = |it: &Global| it.initializer.is_some() || it.io.location.is_some() || it.binding.is_some();
         let is_wanted = |this: &Self, id: GlobalId| match module.globals[id].space {
             _ if this.plan.uses_global(id) => true,
             Space::Input | Space::Output => listed.contains(&id),
             Space::Private | Space::Workgroup => false,
+            space if space.is_resource() && is_one_program && is_stated(&module.globals[id]) => true,
             space => this.options.keep_unused || !(space.is_resource() || space.is_buffer()),
         };
         let mut wanted: Vec<GlobalId> = module.globals.ids().filter(|&id| is_wanted(self, id)).collect();

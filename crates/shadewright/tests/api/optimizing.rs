@@ -1,6 +1,6 @@
 //! What `-O` keeps and drops, as a host or a debugger sees it.
 
-use shadewright::{DebugInfo, Module, Source, Target, compile, locate};
+use shadewright::{Api, DebugInfo, Environment, Module, Source, Target, compile, locate};
 use shadewright_testing::{disassemble, validate};
 
 fn assembly(text: &str, target: Target) -> Option<String> {
@@ -72,4 +72,20 @@ fn inlined_code_knows_its_place_and_its_call() {
     let id = sine[1..sine.find(' ').unwrap()].parse().unwrap();
     let places = locate(&output.to_bytes(), id).unwrap();
     assert_eq!(places.iter().map(|place| place.line).collect::<Vec<_>>(), [5, 8]);
+}
+
+#[test]
+fn an_unused_uniform_still_speaks_for_the_other_stages_of_opengl() {
+    let text =
+        "#version 430\nuniform float tint = 2.0;\nlayout(binding = 3) uniform sampler2D map;\nuniform float idle;
+        void main() {}";
+    let write = |target: Target| {
+        let source = Source::new("a.vert", text).api(Api::OpenGl);
+        compile(&source, &target.environment(Environment::OpenGl).optimize(true)).unwrap()
+    };
+    let glsl = write(Target::glsl());
+    let glsl = glsl.text().unwrap();
+    assert!(glsl.contains("tint = 2.0") && glsl.contains("binding = 3") && !glsl.contains("idle"), "{glsl}");
+    let Some(assembly) = disassemble(write(Target::spirv()).words().unwrap()) else { return };
+    assert!(assembly.contains("%tint = OpVariable") && !assembly.contains("idle"), "{assembly}");
 }

@@ -98,7 +98,9 @@ impl Writer<'_> {
             let is_made_up = global.space == Space::Private && global.name.is_none();
             // With several entry points, a variable that not every stage has may be another's.
             let is_own = self.module.entry_points.len() == 1 || Stages::of_space(global.space) == Stages::ALL;
-            if self.globals.is_used[id] || (keeps_unused && !global.space.is_stage_io() && !is_made_up && is_own) {
+            // In OpenGL, another stage may rely on a uniform's first value.
+            let is_kept = keeps_unused || global.space == Space::Handle && global.initializer.is_some();
+            if self.globals.is_used[id] || (is_kept && !global.space.is_stage_io() && !is_made_up && is_own) {
                 let variable = self.global(id);
                 if global.space.is_stage_io() || self.is_at_least(4) {
                     interface.push(variable);
