@@ -159,8 +159,10 @@ fn clocks_and_counters_are_checked() {
 }
 
 #[test]
-fn no_variable_is_in_a_space_that_the_stage_lacks() {
-    is_refused(&compute("global @data: incoming_callable_data f32", ""), Target::spirv(), "no entry point has");
+fn an_unused_variable_may_be_in_a_space_that_the_stage_lacks() {
+    let ir = compute("global @data: incoming_callable_data f32", "");
+    is_written(Language::Ir, &format!("swir 1\nlanguage glsl 460\n{ir}"));
+    is_written(Language::Wgsl, "var<workgroup> total: u32; @fragment fn main() {}");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use shadewright_base::{Span, Symbol};
 
-use super::{Check, Stages, builtins};
+use super::{Check, builtins};
 use crate::{
     Builtin, EntryPoint, Global, InstId, IoFlags, Length, Module, Op, Primitive, Space, Stage, scope, semantics,
 };
@@ -14,11 +14,6 @@ pub(super) fn check(module: &Module) -> Result<(), (Span, String)> {
         let mut builtins = FxHashSet::default();
         for global in entry.variables.iter().map(|&id| &module.globals[id]) {
             check_variable(module, entry, global, &mut builtins).map_err(|message| (global.span, message))?;
-        }
-    }
-    for global in module.globals.iter().filter(|_| module.is_from_text && !module.entry_points.is_empty()) {
-        if !module.entry_points.iter().any(|entry| Stages::of_space(global.space).admit(entry)) {
-            return Err((global.span, format!("no entry point has `{}` space", global.space.name())));
         }
     }
     let mut code = module.functions.iter().flat_map(|function| module.walk(function.body));

@@ -97,7 +97,8 @@ impl Writer<'_> {
         for (id, global) in self.module.globals.entries() {
             let is_made_up = global.space == Space::Private && global.name.is_none();
             // With several entry points, a variable that not every stage has may be another's.
-            let is_own = self.module.entry_points.len() == 1 || Stages::of_space(global.space) == Stages::ALL;
+            let stages = Stages::of_space(global.space);
+            let is_own = stages == Stages::ALL || self.module.entry_points.len() == 1 && stages.admit(entry);
             // In OpenGL, another stage may rely on a uniform's first value.
             let is_kept = keeps_unused || global.space == Space::Handle && global.initializer.is_some();
             if self.globals.is_used[id] || (is_kept && !global.space.is_stage_io() && !is_made_up && is_own) {
