@@ -102,7 +102,6 @@ fn stage_variables_are_checked() {
         ("vert", String::new(), "output $B", "cannot be empty"),
         ("vert", format!("a: {position}\nb: {position}"), "output $B", "stands twice"),
         ("vert", format!("a: {position}\nb: f32"), "output $B", "no other members"),
-        ("frag", "a: f32\nb: i32".into(), "input $B", "must be `flat`"),
         ("geom", String::new(), "input f32", "must be an array"),
         ("geom", String::new(), "input array<f32, 33>", "the primitive's 1 vertices"),
     ] {

@@ -10,8 +10,7 @@ use crate::Stage::{
     TessControl, TessEvaluation, Vertex,
 };
 use crate::{
-    Dim, EntryPoint, FunctionId, Global, GlobalId, InstId, IoFlags, Modes, Module, Op, Primitive, Space, Stage, Type,
-    scope,
+    Dim, EntryPoint, FunctionId, GlobalId, InstId, IoFlags, Modes, Module, Op, Primitive, Space, Stage, Type, scope,
 };
 
 /// A bit for each stage and, above them, for what a mode makes possible.
@@ -165,29 +164,13 @@ fn check_variable(module: &Module, entry: &EntryPoint, id: GlobalId) -> Check {
     let (global, stage) = (&module.globals[id], entry.stage.description());
     require!(global.space.is_stage_io(), "the variables of an entry point are inputs and outputs");
     require!(Stages::of_space(global.space).admit(entry), "{stage} shaders have no outputs");
-    let is_interpolated = (entry.stage, global.space) == (Fragment, Space::Input);
-    require!(
-        !is_interpolated || !blends_exact_values(module, global),
-        "a fragment input of integers or of `f64` must be `flat`"
-    );
+    // The validator lets the members of a block go without `flat`, and so do real modules.
+    let scalar = module.types.innermost(global.ty).component();
+    let is_exact = scalar.is_some_and(|scalar| scalar.is_integer() || scalar.bits() == 64);
+    let is_interpolated = (entry.stage, global.space, global.io.builtin) == (Fragment, Space::Input, None)
+        && !global.io.flags.intersects(IoFlags::FLAT | IoFlags::PER_VERTEX);
+    require!(!(is_exact && is_interpolated), "a fragment input of integers or of `f64` must be `flat`");
     Ok(())
-}
-
-/// Whether any part of a fragment input is interpolated that cannot be.
-fn blends_exact_values(module: &Module, global: &Global) -> bool {
-    let (types, mut waiting, mut met) = (&module.types, vec![(global.ty, &global.io)], FxHashSet::default());
-    while let Some((ty, io)) = waiting.pop() {
-        let ty = types.innermost(ty);
-        if io.builtin.is_some() || io.flags.intersects(IoFlags::FLAT | IoFlags::PER_VERTEX) || !met.insert(ty) {
-            continue;
-        }
-        if ty.component().is_some_and(|scalar| scalar.is_integer() || scalar.bits() == 64) {
-            return true;
-        }
-        let members = types.as_struct(ty).into_iter().flat_map(|id| &types.structs[id].members);
-        waiting.extend(members.map(|member| (member.ty, &member.io)));
-    }
-    false
 }
 
 fn check_modes(entry: &EntryPoint) -> Check {
