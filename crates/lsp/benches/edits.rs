@@ -5,7 +5,7 @@
 //! diagnostics, by the clock and as the processor time of all threads, which other work on the machine does not add to.
 //! Every twentieth edit is followed by a completion and a hover. The argument is the number of edits.
 
-#[allow(dead_code)]
+#[allow(dead_code, reason = "the tests use the rest of it")]
 #[path = "../tests/serve/editor.rs"]
 mod editor;
 

@@ -13,7 +13,7 @@ macro_rules! built {
 use built;
 
 /// The structs and constants that were generated from the shader.
-#[allow(dead_code, unreachable_pub)]
+#[allow(dead_code, unreachable_pub, reason = "it describes the whole interface")]
 mod host {
     include!(concat!(env!("OUT_DIR"), "/vulkan/scene/host.rs"));
 }

@@ -19,7 +19,7 @@ macro_rules! words {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub(crate) enum $name { $($(#[$mark])* $variant,)* }
 
-        #[allow(dead_code)]
+        #[allow(dead_code, reason = "no one enum needs all of these")]
         impl $name {
             pub(crate) const ALL: &[Self] = &[$(Self::$variant,)*];
 
