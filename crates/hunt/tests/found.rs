@@ -200,3 +200,34 @@ fn a_mesh_has_no_more_than_it_declares() {
     let error = compile(&Source::new("a.mesh", shader), &Target::spirv()).unwrap_err().to_string();
     assert!(error.contains("this asks for 2 primitives, and the shader declares at most 1"), "{error}");
 }
+
+#[test]
+fn each_member_of_a_fragment_input_is_interpolated_in_its_own_way() {
+    for (kind, flat, written) in [
+        ("[block]", "", "    noperspective float a;\n    flat int b;"),
+        ("", "[flat]", "layout(location = 0) noperspective in float a;\nlayout(location = 1) flat in int b;"),
+    ] {
+        let ir = format!(
+            "swir 1\nstruct $B {kind} {{\na: f32 [no_perspective]\nb: i32 {flat}\n}}
+            global @v: input $B [location = 0]\nfn @main() {{\n%all: $B = load @v\n}}
+            entry frag \"main\" = @main [variables = (@v)]"
+        );
+        is_written(Language::Ir, &ir);
+        let glsl = compile(&Source::new("a.swir", &ir), &Target::glsl()).unwrap();
+        assert!(glsl.text().unwrap().contains(written), "{}", glsl.text().unwrap());
+    }
+}
+
+#[test]
+fn an_override_does_not_divide_by_zero() {
+    let shader = "#version 460\nlayout(constant_id = 1) const int N = 4; const int REST = N % 0;
+        buffer B { int x; }; void main() { x = REST; }";
+    let error = compile(&Source::new("a.comp", shader), &Target::wgsl()).unwrap_err().to_string();
+    assert!(error.contains("an override cannot divide by zero"), "{error}");
+}
+
+#[test]
+fn a_uniform_is_written_without_the_qualifiers_of_values() {
+    let ir = compute("global @s: handle sampler [binding = 0, precise, non_uniform]", "%s: sampler = load @s");
+    is_written(Language::Ir, &format!("swir 1\n{ir}"));
+}

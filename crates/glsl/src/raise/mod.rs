@@ -69,6 +69,7 @@ pub fn settle(
         images::spell_out_guarantees(module, aim)?;
         passes::ignore_residency(module)?;
         passes::lower_integer_matrices(module)?;
+        stage_io::split_qualified_structs(module, diagnostics)?;
         passes::separate_block_types(module)?;
         builtins::declare_as_glsl_does(module, aim.dialect.stage)?;
         patches::index_vertices(module, aim.dialect.stage, diagnostics)?;
@@ -92,6 +93,7 @@ pub fn raise(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diag
     if aim.is_foreign || !(module.api_is_opengl || aim.dialect.is_vulkan()) {
         passes::fit_buffers(module, &|_, buffer| Some(buffer_rules(aim, buffer.space)), diagnostics)?;
     }
+    stage_io::qualify_vertex_outputs(module, aim);
     passes::hide_stray_indices(module)?;
     arrays::name_lengths(module);
     operations::expand(module, aim)?;

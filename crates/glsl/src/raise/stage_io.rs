@@ -1,7 +1,9 @@
 //! Qualifies and names the variables between stages, so that OpenGL's linker pairs them as their own language would.
 
+use rustc_hash::FxHashSet;
 use shadewright_base::{Diagnostic, Diagnostics};
-use shadewright_ir::{GlobalId, IoFlags, Language, Modes, Module, Op, Scalar, Space, Stage, Type, Types};
+use shadewright_ir::{GlobalId, IoFlags, Language, Member, Modes, Module, Op, Scalar, Space, Stage, Type, Types};
+use shadewright_passes::{Stop, split_stage_blocks};
 
 use super::Aim;
 use crate::language::Feature;
@@ -14,26 +16,73 @@ fn faces_host(stage: Stage, space: Space) -> bool {
     matches!((stage, space), (Stage::Vertex, Space::Input) | (Stage::Fragment, Space::Output))
 }
 
+/// A block's members are qualified one by one, and those of any other struct all at once.
 fn cannot_be_interpolated(types: &Types, ty: Type) -> bool {
-    types.innermost(ty).component().is_some_and(|scalar| !matches!(scalar, Scalar::F16 | Scalar::F32))
+    let (mut pending, mut met) = (vec![ty], FxHashSet::default());
+    while let Some(ty) = pending.pop().map(|ty| types.innermost(ty)) {
+        if ty.component().is_some_and(|scalar| !matches!(scalar, Scalar::F16 | Scalar::F32)) {
+            return true;
+        }
+        if let Some(id) = types.as_struct(ty).filter(|&id| !types.structs[id].is_block && met.insert(id)) {
+            pending.extend(types.structs[id].members.iter().map(|member| member.ty));
+        }
+    }
+    false
+}
+
+/// In GLSL only the members of a block can be qualified, so those of another struct become variables.
+pub(super) fn split_qualified_structs(module: &mut Module, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
+    let types = &module.types;
+    let is_plain = |&ty: &Type| types.as_struct(types.innermost(ty)).is_some_and(|id| !types.structs[id].is_block);
+    let plain: FxHashSet<Type> =
+        module.globals.iter().filter(|it| it.space.is_stage_io()).map(|it| it.ty).filter(is_plain).collect();
+    if plain.is_empty() { Ok(()) } else { split_stage_blocks(module, &|it| plain.contains(&it.ty), diagnostics) }
+}
+
+/// At most one way to interpolate, and one place to sample.
+fn consistent(flags: IoFlags, must_be_flat: bool) -> IoFlags {
+    if flags.contains(IoFlags::FLAT) || must_be_flat && !flags.intersects(IoFlags::PATCH | IoFlags::PER_VERTEX) {
+        (flags - INTERPOLATION) | IoFlags::FLAT
+    } else if flags.contains(IoFlags::SAMPLE) {
+        flags - IoFlags::CENTROID
+    } else {
+        flags
+    }
 }
 
 /// GLSL wants `flat` stated where other languages imply it, and no interpolation where they ignore it.
 pub(super) fn qualify(module: &mut Module, aim: &Aim) {
-    let stage = aim.dialect.stage;
+    let (stage, types) = (aim.dialect.stage, &mut module.types);
     for global in module.globals.iter_mut().filter(|global| global.space.is_stage_io() && global.io.builtin.is_none()) {
-        // Before 430, OpenGL wants both ends to agree.
-        let is_interpolated = stage == Stage::Fragment || global.space == Space::Output && !aim.dialect.is_vulkan();
         if faces_host(stage, global.space) {
             global.io.flags -= INTERPOLATION;
-        } else if is_interpolated && cannot_be_interpolated(&module.types, global.ty) {
-            if !global.io.flags.intersects(IoFlags::PATCH | IoFlags::PER_VERTEX) {
-                global.io.flags = (global.io.flags - INTERPOLATION) | IoFlags::FLAT;
-            }
-        } else if global.io.flags.contains(IoFlags::FLAT) {
-            global.io.flags -= INTERPOLATION - IoFlags::FLAT;
-        } else if global.io.flags.contains(IoFlags::SAMPLE) {
-            global.io.flags -= IoFlags::CENTROID;
+            continue;
+        }
+        // Before 430, OpenGL wants both ends to agree.
+        let is_interpolated = stage == Stage::Fragment || global.space == Space::Output && !aim.dialect.is_vulkan();
+        global.io.flags = consistent(global.io.flags, is_interpolated && cannot_be_interpolated(types, global.ty));
+
+        let Some(block) = types.as_struct(types.innermost(global.ty)) else { continue };
+        let is_open = stage == Stage::Fragment && !global.io.flags.intersects(IoFlags::FLAT | IoFlags::PER_VERTEX);
+        for index in 0..types.structs[block].members.len() {
+            let Member { ty, io, .. } = types.structs[block].members[index];
+            let must_be_flat = is_open && io.builtin.is_none() && cannot_be_interpolated(types, ty);
+            types.structs[block].members[index].io.flags = consistent(io.flags, must_be_flat);
+        }
+    }
+}
+
+/// ESSL 300 wants `flat` on an integer as it leaves the vertex stage, where other versions wait for the fragment stage.
+pub(super) fn qualify_vertex_outputs(module: &mut Module, aim: &Aim) {
+    let dialect = aim.dialect;
+    if dialect.stage != Stage::Vertex || dialect.has(Feature::SmoothIntegerOutputs) || !dialect.has(Feature::InAndOut) {
+        return;
+    }
+    for global in
+        module.globals.iter_mut().filter(|global| global.space == Space::Output && global.io.builtin.is_none())
+    {
+        if module.types.innermost(global.ty).component().is_some_and(|scalar| !scalar.is_float()) {
+            global.io.flags |= IoFlags::FLAT;
         }
     }
 }

@@ -90,7 +90,10 @@ impl Writer<'_> {
             None => {}
         }
         self.put_layout(layout);
-        self.value_qualifiers(global.flags);
+        // The shader computes nothing of a uniform, and all invocations see the same.
+        if global.space != Space::Handle {
+            self.value_qualifiers(global.flags);
+        }
         self.storage(global.space);
         if global.space != Space::Private {
             self.memory_qualifiers(global.memory);
@@ -136,15 +139,6 @@ impl Writer<'_> {
         }
         if is_input && stage == Stage::Vertex && inner.component() == Some(Scalar::F64) {
             self.require(Feature::DoubleVertexInputs);
-        }
-        if !is_input
-            && stage == Stage::Vertex
-            && inner.is_numeric()
-            && !is_float
-            && !self.dialect.has(Feature::SmoothIntegerOutputs)
-            && self.dialect.has(Feature::InAndOut)
-        {
-            io.flags |= IoFlags::FLAT;
         }
         let mut layout = self.layout_at(if is_input { Sites::IN } else { Sites::OUT });
         self.add_io(&mut layout, io);

@@ -13,7 +13,7 @@ use crate::rewrite::Outcome;
 /// More scalars than any pipeline passes between two stages.
 const MOST_SCALARS: u64 = 4096;
 
-/// Splits the blocks that are `wanted`.
+/// Splits the blocks that are `wanted`. A struct counts as one if its members have places or qualifiers of their own.
 pub fn split_stage_blocks(
     module: &mut Module,
     is_wanted: &dyn Fn(&Global) -> bool,
@@ -98,7 +98,8 @@ fn split_one(module: &mut Module, id: GlobalId, ty: Type, vertices: Option<Lengt
     let definition = module.types.structs[module.types.as_struct(ty)?].clone();
     let block = module.globals[id].clone();
     let has_own_places = definition.members.iter().any(|it| it.io.builtin.is_some() || it.io.location.is_some());
-    if !(definition.is_block || has_own_places && block.io.location.is_none()) {
+    let has_own_flags = definition.members.iter().any(|it| !it.io.flags.is_empty());
+    if !(definition.is_block || has_own_flags || has_own_places && block.io.location.is_none()) {
         return None;
     }
     let first_value = block.initializer.and_then(|value| module.default_value(value));

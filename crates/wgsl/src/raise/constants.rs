@@ -17,6 +17,9 @@ pub(super) fn defer_faults(module: &mut Module, diagnostics: &mut Diagnostics) -
     for &id in module.prelude().iter().filter(|&&id| module.as_const(id.into()).is_none()) {
         if module.operands_of(id).iter().any(|&operand| deferrer.infinite(module, operand).is_some()) {
             diagnostics.error(module.origins[id].span, "in WGSL, an override cannot be infinite or not a number");
+        } else if !faulty_operands(module, id).is_empty() {
+            let message = "in WGSL, an override cannot divide by zero, or shift or index out of range";
+            diagnostics.error(module.origins[id].span, message);
         }
     }
     deferrer.initialize_at_run_time(module);
@@ -85,7 +88,9 @@ fn faulty_operands(module: &Module, id: InstId) -> SmallVec<[usize; 2]> {
     let is_outside = |position: usize, end: u32| numbers(position).any(|it| !(0.0..end.into()).contains(&it));
     let last = operands.len().saturating_sub(1);
     let (position, is_faulty) = match inst.op {
-        Op::Div | Op::Rem => (1, inst.ty.component().is_some_and(Scalar::is_integer) && numbers(1).any(|it| it == 0.0)),
+        Op::Div | Op::Rem | Op::Mod => {
+            (1, inst.ty.component().is_some_and(Scalar::is_integer) && numbers(1).any(|it| it == 0.0))
+        }
         Op::ShiftLeft | Op::ShiftRight => (1, is_outside(1, 32)),
         Op::Clamp => (1, numbers(1).zip(numbers(2)).any(|(low, high)| low > high)),
         Op::SmoothStep => (0, numbers(0).zip(numbers(1)).any(|(low, high)| low == high)),
