@@ -41,6 +41,8 @@ fn of_names_and_calls() {
     reports("void f() { $f(); } [numthreads(1, 1, 1)] void main() { f(); }", "cannot recurse");
     reports("void $f(); [numthreads(1, 1, 1)] void main() { f(); }", "has no body");
     reports("RWByteAddressBuffer b; void f() { b.$InterlockedAddFloat(0, 1.5); }", "has no member");
+    reports("groupshared uint g; void f() { $InterlockedCompareExchange(g, 1, 2); }", "does not take");
+    reports("groupshared uint g; void f(out uint old) { $InterlockedCompareStore(g, 1, 2, old); }", "does not take");
     reports("int $f() {}", "never returns");
 }
 

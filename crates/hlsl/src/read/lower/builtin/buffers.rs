@@ -263,7 +263,7 @@ impl Lowering<'_> {
     fn byte_atomic(&mut self, buffer: Operand, atomic: Atomic, is_float: bool, call: Call<'_>) -> Option<Operand> {
         let (&address, rest) = call.arguments.split_first()?;
         let ((data, original), address) = (atomic.split(rest)?, self.argument(address, Ty::UINT)?);
-        let is_signed = matches!(atomic.0, Op::AtomicMin | Op::AtomicMax) && data[0].operand.ty == Ty::INT;
+        let is_signed = matches!(atomic.op(), Op::AtomicMin | Op::AtomicMax) && data[0].operand.ty == Ty::INT;
         let num = if is_float {
             Ty::FLOAT
         } else if is_signed {
@@ -276,9 +276,9 @@ impl Lowering<'_> {
         let index = self.apply_with(Op::ShiftRight, address, 2);
         let pointer = self.word_pointer(buffer, index);
         let old = if is_signed {
-            self.signed_extreme(atomic.0, pointer, data[0])
+            self.signed_extreme(atomic.op(), pointer, data[0])
         } else {
-            self.atomic(atomic.0, pointer, &data)
+            self.atomic(atomic.op(), pointer, &data)
         };
         let old = Operand::value(num, self.bitcast(old, num.base.scalar()));
         if let Some(original) = original {

@@ -8,13 +8,26 @@ use crate::read::lower::expr::{Arg, Operand, Root};
 use crate::read::lower::types::{Base, Ty};
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Atomic(pub(super) Op);
+pub(crate) enum Atomic {
+    /// It may be given a place for the old value.
+    Update(Op),
+    CompareExchange,
+    CompareStore,
+}
 
 impl Atomic {
+    pub(super) fn op(self) -> Op {
+        if let Self::Update(op) = self { op } else { Op::AtomicCompareExchange }
+    }
+
     /// Splits the arguments after the target into the data and the place for the old value.
     pub(super) fn split(self, arguments: &[Arg]) -> Option<(&[Arg], Option<Arg>)> {
-        let (data, rest) = arguments.split_at_checked(if self.0 == Op::AtomicCompareExchange { 2 } else { 1 })?;
-        (rest.len() <= 1).then(|| (data, rest.first().copied()))
+        let data = match (self, arguments.len()) {
+            (Self::Update(_), 1 | 2) => 1,
+            (Self::CompareStore, 2) | (Self::CompareExchange, 3) => 2,
+            _ => return None,
+        };
+        Some((&arguments[..data], arguments.get(data).copied()))
     }
 }
 
@@ -34,8 +47,8 @@ impl Lowering<'_> {
         let num = self.types.arithmetic(target.operand.ty).filter(|num| num.lanes() == 1)?;
         match num.base {
             Base::I32 | Base::U32 | Base::I64 | Base::U64 => {}
-            Base::F32 if atomic.0 == Op::AtomicExchange => {}
-            Base::F32 if atomic.0 == Op::AtomicCompareExchange => {
+            Base::F32 if atomic.op() == Op::AtomicExchange => {}
+            Base::F32 if atomic.op() == Op::AtomicCompareExchange => {
                 return self
                     .refuse(target.span, "Vulkan compares and exchanges only integers: use a `uint`, and `asuint`");
             }
@@ -52,7 +65,7 @@ impl Lowering<'_> {
         let Some(pointer) = pointer else {
             return self.refuse(target.span, "an atomic needs a whole scalar in memory or in a texture of scalars");
         };
-        let old = self.atomic(atomic.0, pointer, &data);
+        let old = self.atomic(atomic.op(), pointer, &data);
         if let Some(original) = original {
             self.write_back(original, Operand::value(Ty::scalar(num.base), old));
         }
