@@ -1,4 +1,4 @@
-//! The only way in which the compiler reaches files, and how their bytes become text.
+//! The only way in which the compiler reaches files, and how their bytes stand for text and words.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -50,4 +50,10 @@ pub fn has_byte_order_mark(bytes: &[u8]) -> bool {
 /// UTF-8, or whatever a byte order mark says. Bytes of another encoding become U+FFFD, which only comments may hold.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// The bytes of a file of 32-bit words. It stands in this crate, which is built for speed, to become one copy.
+#[inline(never)]
+pub fn little_endian(words: &[u32]) -> Vec<u8> {
+    words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened()
 }

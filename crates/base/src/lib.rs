@@ -14,7 +14,7 @@ mod suggest;
 mod symbol;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Fix, Label, Severity};
-pub use files::{Files, MemoryFiles, decode, has_byte_order_mark};
+pub use files::{Files, MemoryFiles, decode, has_byte_order_mark, little_endian};
 pub use id::{Id, IdVec, List, Pool};
 pub use index::Index;
 pub use sort::CompactSort;

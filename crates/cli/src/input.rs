@@ -11,7 +11,7 @@ use shadewright_options::library_path;
 use crate::outcome::Outcome;
 
 /// Room for most shaders, so that their size need not be asked for. Pages that stay empty cost nothing.
-const USUAL_BYTES: usize = 64 << 10;
+const USUAL_BYTES: usize = 32 << 10;
 
 /// Where includes come from.
 pub(crate) static DISK: DiskFiles = DiskFiles::new();

@@ -91,7 +91,17 @@ pub struct Constants {
     table: HashTable<(Const, u32)>,
 }
 
+/// The table looks at both ends of a hash.
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
 impl Constants {
+    pub(crate) fn reserve(&mut self, count: usize) {
+        self.entries.reserve(count);
+        self.table.reserve(count, |&(_, hash)| spread(hash));
+    }
+
     #[inline]
     pub fn ty(&self, constant: Const) -> Type {
         self.entries[constant].0
@@ -190,7 +200,6 @@ impl Constants {
     }
 
     fn intern(&mut self, ty: Type, kind: ConstKind<'_>) -> Const {
-        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         let hash = FxBuildHasher.hash_one((ty, kind)) as u32;
         if let Some(&(known, _)) = self.table.find(spread(hash), |&(id, _)| self.ty(id) == ty && self.kind(id) == kind)
         {

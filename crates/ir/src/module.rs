@@ -69,6 +69,17 @@ impl Index<InstId> for Module {
 }
 
 impl Module {
+    /// Makes room for what a source of this many expressions usually becomes.
+    pub fn reserve(&mut self, expressions: usize) {
+        self.insts.reserve(expressions);
+        self.origins.reserve(expressions);
+        self.regions.reserve(expressions);
+        self.operands.reserve(expressions * 2);
+        self.constants.reserve((expressions / 8).clamp(28, 224));
+        self.types.reserve(14);
+        self.globals.reserve(16);
+    }
+
     /// Adds an instruction to the arena, but to no region.
     #[inline]
     pub fn add_inst(&mut self, inst: Inst, origin: Origin) -> InstId {

@@ -32,7 +32,7 @@ impl Output {
     /// The contents of its file: little-endian words, or UTF-8.
     pub fn to_bytes(&self) -> Vec<u8> {
         match &self.code {
-            Code::Words(words) => words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened(),
+            Code::Words(words) => shadewright_base::little_endian(words),
             Code::Text(text) => text.clone().into_bytes(),
         }
     }

@@ -212,7 +212,7 @@ impl<'a> Source<'a> {
     /// The files that reading `module` took, each once.
     pub(crate) fn dependencies(&self, module: &ir::Module) -> Vec<String> {
         // The text IR may carry the sources that it was made from, but those were not opened.
-        let has_includes = self.chosen_language() != Language::Ir;
+        let has_includes = module.sources.files.len() > 1 && self.chosen_language() != Language::Ir;
         let includes = module.sources.files.iter().filter(|file| has_includes && !file.included_at.is_none());
         let mut paths: Vec<&str> = includes.map(|file| file.path.as_str()).filter(|&path| path != self.path).collect();
         paths.compact_sort();

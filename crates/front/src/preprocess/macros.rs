@@ -87,6 +87,10 @@ pub(super) struct Macros {
 }
 
 impl Macros {
+    pub(super) fn new(likely_names: usize) -> Self {
+        Self { meanings: IdVec::filled(Meaning::Unknown, likely_names), ..Self::default() }
+    }
+
     /// Whether a name is already known to be no macro.
     #[inline(always)]
     pub(super) fn is_plain(&self, name: Symbol) -> bool {

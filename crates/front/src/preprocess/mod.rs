@@ -161,7 +161,8 @@ pub fn preprocess(input: &Input<'_>, dialect: &mut dyn Dialect, context: Context
     };
     let end = end_at(file.lexer.end());
     // Big files repeat their names, and a table that is too big misses the cache.
-    names.reserve((input.text.len() / 16).min(2048) + 32);
+    let likely_names = (input.text.len() / 16).min(2048) + 32;
+    names.reserve(likely_names);
     let mut preprocessor = Preprocessor {
         input,
         dialect,
@@ -177,7 +178,7 @@ pub fn preprocess(input: &Input<'_>, dialect: &mut dyn Dialect, context: Context
         lookahead: None,
         line: Vec::new(),
         groups: Vec::new(),
-        macros: Macros::default(),
+        macros: Macros::new(likely_names),
         stacks: Stacks::default(),
         defined_operator: None,
         work: 0,

@@ -14,8 +14,10 @@ pub struct Unpaired {
 }
 
 pub fn unpaired_brace(tokens: &[Token], sources: &Sources) -> Option<Unpaired> {
-    let count = |kind| tokens.iter().filter(|token| token.kind == kind).count();
-    if count(TokenKind::OpenBrace) == count(TokenKind::CloseBrace) { None } else { find(tokens, sources) }
+    let step = |token: &Token| {
+        isize::from(token.kind == TokenKind::OpenBrace) - isize::from(token.kind == TokenKind::CloseBrace)
+    };
+    if tokens.iter().map(step).sum::<isize>() == 0 { None } else { find(tokens, sources) }
 }
 
 #[cold]

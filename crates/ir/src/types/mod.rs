@@ -317,6 +317,11 @@ impl Types {
         self.entries.get(ty.0.wrapping_sub(Type::TABLE) as usize)
     }
 
+    pub(crate) fn reserve(&mut self, count: usize) {
+        self.entries.reserve(count);
+        self.interned.reserve(count);
+    }
+
     /// Works out the facts of a new type from those of its parts, so that no question needs a walk.
     fn insert(&mut self, kind: TypeKind) -> Type {
         let is_opaque = matches!(kind, TypeKind::Image(_) | TypeKind::SampledImage(_));

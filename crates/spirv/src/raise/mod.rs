@@ -33,13 +33,17 @@ fn prepare_for_opengl(module: &mut Module, diagnostics: &mut Diagnostics) -> Res
 pub fn raise(module: &mut Module, options: &Options, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
     entries::report_rivals(module, diagnostics);
     entries::report_excess(module, diagnostics);
-    // GLSL refuses these, and WGSL clamps them.
-    if module.is_from_text || !matches!(module.language, Language::Glsl(_) | Language::Essl(_) | Language::Wgsl) {
+    // GLSL and WGSL have only matrices of floats. GLSL refuses a stray index, and WGSL clamps it.
+    let is_lax =
+        module.is_from_text || !matches!(module.language, Language::Glsl(_) | Language::Essl(_) | Language::Wgsl);
+    if is_lax {
         passes::hide_stray_indices(module)?;
     }
     uniforms::split_narrow_matrices(module, diagnostics)?;
     passes::relay_far_exits(module, passes::Reach::Spirv)?;
-    passes::lower_integer_matrices(module)?;
+    if is_lax {
+        passes::lower_integer_matrices(module)?;
+    }
     passes::narrow_shadow_lookups(module)?;
     passes::specialize_pointer_parameters(module)?;
     passes::copy_arguments(module)?;

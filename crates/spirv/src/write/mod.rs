@@ -333,7 +333,7 @@ impl<'a> Writer<'a> {
 
     fn name_text(&mut self, target: Target, name: &str) {
         // A string ends at its first zero byte.
-        let name = name.split('\0').next().unwrap_or_default();
+        let name = &name[..name.bytes().position(|byte| byte == 0).unwrap_or(name.len())];
         match target {
             _ if !self.options.names => {}
             Target::Id(id) => self.names.push_text(Spv::Name, &[id], name, &[]),

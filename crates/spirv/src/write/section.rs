@@ -17,17 +17,15 @@ impl Section {
         Self { words: Vec::with_capacity(words), has_overflowed: false }
     }
 
-    #[inline]
     pub(super) fn push(&mut self, op: Spv, operands: &[Word]) {
         self.start(op, operands.len());
-        self.words.extend_from_slice(operands);
+        self.add(operands);
     }
 
-    #[inline]
     pub(super) fn push_parts(&mut self, op: Spv, head: &[Word], tail: &[Word]) {
         self.start(op, head.len() + tail.len());
-        self.words.extend_from_slice(head);
-        self.words.extend_from_slice(tail);
+        self.add(head);
+        self.add(tail);
     }
 
     /// An instruction whose opcode the compiler need not know.
@@ -40,11 +38,11 @@ impl Section {
     /// An instruction with a string between its other operands.
     pub(super) fn push_text(&mut self, op: Spv, head: &[Word], text: &str, tail: &[Word]) {
         self.start(op, head.len() + text.len() / 4 + 1 + tail.len());
-        self.words.extend_from_slice(head);
+        self.add(head);
         let (whole, rest) = text.as_bytes().as_chunks::<4>();
         self.words.extend(whole.iter().map(|&bytes| Word::from_le_bytes(bytes)));
         self.words.push(rest.iter().rev().fold(0, |word, &byte| word << 8 | Word::from(byte)));
-        self.words.extend_from_slice(tail);
+        self.add(tail);
     }
 
     /// Moves the instructions of `other` to the end of this one.
@@ -53,7 +51,15 @@ impl Section {
         self.has_overflowed |= other.has_overflowed;
     }
 
-    #[inline]
+    /// There are seldom more than four, and then a loop is quicker than the calls that `extend_from_slice` makes.
+    #[inline(always)]
+    fn add(&mut self, words: &[Word]) {
+        for &word in words {
+            self.words.push(word);
+        }
+    }
+
+    #[inline(always)]
     fn start(&mut self, op: Spv, operands: usize) {
         self.has_overflowed |= operands >= INSTRUCTION_WORDS;
         self.words.push((operands as Word + 1) << 16 | op as Word);

@@ -68,10 +68,7 @@ pub(super) fn lower(
     module.language = (if dialect.is_es() { Language::Essl } else { Language::Glsl })(dialect.version.number);
     module.vulkan_memory_model = settings.vulkan_memory_model;
     module.api_is_opengl = !dialect.is_vulkan();
-    module.insts.reserve(size);
-    module.origins.reserve(size);
-    module.regions.reserve(size);
-    module.operands.reserve(size * 2);
+    module.reserve(size);
     if !settings.extensions.is_empty() {
         words.forget();
     }

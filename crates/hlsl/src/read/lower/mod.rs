@@ -69,10 +69,7 @@ pub(super) fn lower(
 ) {
     let (symbols, size) = (module.names.count(), unit.tree.exprs.len());
     module.language = Language::Hlsl(if options.settings.is_2018 { 2018 } else { 2021 });
-    module.insts.reserve(size);
-    module.origins.reserve(size);
-    module.regions.reserve(size);
-    module.operands.reserve(size * 2);
+    module.reserve(size);
     let mut lowering = Lowering {
         error: module.constants.undefined(Type::ERROR).into(),
         b: Builder::new(module),

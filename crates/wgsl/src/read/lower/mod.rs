@@ -36,10 +36,7 @@ pub(super) fn lower(
     diagnostics: &mut Diagnostics,
     index: Option<&mut Index>,
 ) -> Collectives {
-    module.insts.reserve(tree.exprs.len());
-    module.origins.reserve(tree.exprs.len());
-    module.operands.reserve(tree.exprs.len() * 2);
-    module.regions.reserve(tree.exprs.len());
+    module.reserve(tree.exprs.len());
     let mut lowerer = Lowerer {
         tree,
         meanings: names::declared(order),
