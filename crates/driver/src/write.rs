@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use shadewright_base::Diagnostics;
 use shadewright_interface::Choices;
 use shadewright_ir::{Flags, Module};
-use shadewright_passes::{Audience, ClipSpace, change_clip_space, optimize};
+use shadewright_passes::{Audience, ClipSpace, change_clip_space, correct_access, optimize};
 
 use crate::backend::{self, Backend};
 use crate::{Api, Language, debug, debug_verify};
@@ -116,6 +116,9 @@ pub(crate) fn settle(
     (!diagnostics.has_errors()).then_some(())?;
     if target.trusts_indices {
         module.insts.iter_mut().for_each(|inst| inst.flags -= Flags::CHECKED);
+    }
+    if module.is_unchecked() && matches!(target.language, Language::Glsl | Language::Hlsl | Language::Wgsl) {
+        correct_access(module);
     }
     if target.debug_info == DebugInfo::None && target.language != Language::SpirV {
         debug::strip_names(module);

@@ -225,9 +225,3 @@ fn an_override_does_not_divide_by_zero() {
     let error = compile(&Source::new("a.comp", shader), &Target::wgsl()).unwrap_err().to_string();
     assert!(error.contains("an override cannot divide by zero"), "{error}");
 }
-
-#[test]
-fn a_uniform_is_written_without_the_qualifiers_of_values() {
-    let ir = compute("global @s: handle sampler [binding = 0, precise, non_uniform]", "%s: sampler = load @s");
-    is_written(Language::Ir, &format!("swir 1\n{ir}"));
-}

@@ -171,4 +171,15 @@ impl Modes {
     /// An entry point has at most one mode of each.
     pub const CHOICES: [Modes; 5] =
         [Modes::DEPTHS, Modes::WINDINGS, Modes::SPACINGS, Modes::INTERLOCKS, Modes::DERIVATIVE_GROUPS];
+
+    /// What their derivative groups need that a workgroup lacks. A size that can be specialized is the host's to get right.
+    pub fn unmet_by(self, workgroup_size: [Option<u32>; 3]) -> Option<&'static str> {
+        let [x, y, z] = workgroup_size.map(|size| size.unwrap_or(4) % 4);
+        if self.contains(Modes::DERIVATIVE_GROUP_QUADS) && (x % 2 != 0 || y % 2 != 0) {
+            Some("an even width and height")
+        } else {
+            (self.contains(Modes::DERIVATIVE_GROUP_LINEAR) && x * y * z % 4 != 0)
+                .then_some("a multiple of 4 invocations")
+        }
+    }
 }

@@ -69,6 +69,11 @@ impl Index<InstId> for Module {
 }
 
 impl Module {
+    /// Whether it comes from SPIR-V or the text form, so that it has kept the IR's rules and no language's.
+    pub fn is_unchecked(&self) -> bool {
+        self.is_from_text || matches!(self.language, Language::Spirv { .. })
+    }
+
     /// Makes room for what a source of this many expressions usually becomes.
     pub fn reserve(&mut self, expressions: usize) {
         self.insts.reserve(expressions);

@@ -47,6 +47,7 @@ pub use marks::non_uniform::spread_non_uniform;
 pub use marks::precise::spread_precise;
 pub use opengl::*;
 pub use optimize::{Audience, optimize};
+pub use resources::access::correct_access;
 pub use resources::depth::infer_comparisons;
 pub use resources::residency::ignore_residency;
 pub use resources::samplers::split_samplers;

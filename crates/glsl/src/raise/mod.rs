@@ -6,6 +6,7 @@ mod images;
 mod memory;
 mod operations;
 mod patches;
+mod qualifiers;
 mod stage_io;
 mod vulkan;
 
@@ -65,6 +66,9 @@ pub fn settle(
     if matches!(module.language, Language::Hlsl(_)) && !options.keep_unused {
         passes::remove_dead_code(module)?;
     }
+    if aim.is_foreign || module.is_from_text {
+        qualifiers::drop_meaningless(module, aim.dialect.stage);
+    }
     if aim.is_foreign {
         images::spell_out_guarantees(module, aim)?;
         passes::ignore_residency(module)?;
@@ -80,6 +84,9 @@ pub fn settle(
     }
     if aim.is_foreign || !aim.dialect.is_vulkan() && (module.is_from_text || !module.api_is_opengl) {
         memory::widen_interlock(module)?;
+    }
+    if module.is_unchecked() {
+        qualifiers::refuse_aggregates_of_host(module, aim.dialect.stage, diagnostics);
     }
     match aim.dialect.api {
         Api::Vulkan => for_vulkan(module, diagnostics),

@@ -12,7 +12,7 @@ const INTERPOLATION: IoFlags =
     IoFlags::FLAT.union(IoFlags::NO_PERSPECTIVE).union(IoFlags::CENTROID).union(IoFlags::SAMPLE);
 
 /// Whether the host is at the other end, and not a shader.
-fn faces_host(stage: Stage, space: Space) -> bool {
+pub(super) fn faces_host(stage: Stage, space: Space) -> bool {
     matches!((stage, space), (Stage::Vertex, Space::Input) | (Stage::Fragment, Space::Output))
 }
 

@@ -194,9 +194,10 @@ impl Writer<'_> {
         self.put(";\n");
         if self.is_non_uniform && !is_declared && !has_only_outputs && self.dialect.is_vulkan() {
             self.non_uniform.insert(id);
-            self.page
-                .out
-                .insert_str(start, if inst.flags.contains(Flags::NON_UNIFORM) { "" } else { "nonuniformEXT " });
+            if !inst.flags.contains(Flags::NON_UNIFORM) {
+                self.require_word("nonuniformEXT");
+                self.page.out.insert_str(start, "nonuniformEXT ");
+            }
         }
         if inst.op == Op::Insert {
             self.start_line();

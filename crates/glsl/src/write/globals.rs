@@ -90,10 +90,7 @@ impl Writer<'_> {
             None => {}
         }
         self.put_layout(layout);
-        // The shader computes nothing of a uniform, and all invocations see the same.
-        if global.space != Space::Handle {
-            self.value_qualifiers(global.flags);
-        }
+        self.value_qualifiers(global.flags);
         self.storage(global.space);
         if global.space != Space::Private {
             self.memory_qualifiers(global.memory);

@@ -181,6 +181,15 @@ impl Types {
         self.intern(TypeKind::Array { element, length })
     }
 
+    /// The most elements that any array is stated to have.
+    pub(crate) fn greatest_length(&self) -> u32 {
+        let length = |entry: &Entry| match entry.kind {
+            TypeKind::Array { length: Length::Fixed(count), .. } => count,
+            _ => 0,
+        };
+        self.entries.iter().map(length).max().unwrap_or(0)
+    }
+
     /// The instructions that give arrays their lengths.
     pub fn specialized_lengths(&self) -> impl Iterator<Item = InstId> {
         self.entries.iter().filter_map(|entry| match entry.kind {

@@ -1,23 +1,112 @@
-//! Checks what only SPIR-V and the text IR can get wrong: stage variables, and the ordering of memory.
+//! Checks what only SPIR-V and the text IR can get wrong: where a qualifier stands, stage variables, and the
+//! ordering of memory.
 
 use rustc_hash::FxHashSet;
 use shadewright_base::{Span, Symbol};
 
 use super::{Check, builtins};
 use crate::{
-    Builtin, EntryPoint, Global, InstId, IoFlags, Length, Module, Op, Primitive, Space, Stage, scope, semantics,
+    Builtin, Dim, EntryPoint, Flags, Global, Image, InstId, Io, IoFlags, Language, Length, Module, Op, Primitive,
+    Scalar, Space, Stage, Type, TypeKind, scope, semantics,
 };
 
 /// Gives the first fault.
 pub(super) fn check(module: &Module) -> Result<(), (Span, String)> {
+    if i32::try_from(module.types.greatest_length()).is_err() {
+        return Err((Span::NONE, format!("an array cannot have more than {} elements", i32::MAX)));
+    }
+    module
+        .globals
+        .iter()
+        .try_for_each(|global| check_global(module, global).map_err(|message| (global.span, message)))?;
     for entry in &module.entry_points {
+        check_sizes(module, entry).map_err(|message| (entry.span, message))?;
         let mut builtins = FxHashSet::default();
         for global in entry.variables.iter().map(|&id| &module.globals[id]) {
             check_variable(module, entry, global, &mut builtins).map_err(|message| (global.span, message))?;
         }
     }
     let mut code = module.functions.iter().flat_map(|function| module.walk(function.body));
-    code.try_for_each(|id| ordering_mistake(module, id).map_or(Ok(()), |it| Err((module.origins[id].span, it.into()))))
+    code.try_for_each(|id| match ordering_mistake(module, id).or_else(|| external_mistake(module, id)) {
+        Some(mistake) => Err((module.origins[id].span, mistake.into())),
+        None => Ok(()),
+    })
+}
+
+fn check_global(module: &Module, global: &Global) -> Check {
+    require!(
+        !global.flags.contains(Flags::ZEROED) || global.space == Space::Workgroup,
+        "only shared memory is `zeroed`"
+    );
+    require!(!global.flags.contains(Flags::EXTERNAL) || can_be_external(module, global.ty), "{NOT_EXTERNAL}");
+    let is_of_glsl = matches!(module.language, Language::Glsl(_) | Language::Essl(_));
+    require!(global.io.builtin != Some(Builtin::Legacy) || is_of_glsl, "only GLSL has `legacy` built-ins");
+    Ok(())
+}
+
+const NOT_EXTERNAL: &str = "only a plain two-dimensional texture of floats is `external`";
+
+fn can_be_external(module: &Module, ty: Type) -> bool {
+    matches!(
+        module.types.kind(ty),
+        TypeKind::Image(Image {
+            dim: Dim::D2,
+            texel: Scalar::F32,
+            arrayed: false,
+            multisampled: false,
+            depth: false,
+            storage: false,
+            ..
+        })
+    )
+}
+
+/// A lookup says whether its texture is external.
+fn external_mistake(module: &Module, id: InstId) -> Option<&'static str> {
+    let is_external = |flags: Flags| flags.contains(Flags::EXTERNAL);
+    if !matches!(module[id].op, Op::Sample | Op::Fetch | Op::Gather) {
+        return None;
+    }
+    let mut texture = module.operands_of(id)[0];
+    for step in [Op::Combine, Op::Load] {
+        texture = texture.as_inst().filter(|&id| module[id].op == step).map_or(texture, |id| module.operands_of(id)[0]);
+    }
+    let global = &module.globals[texture.as_global()?];
+    (is_external(global.flags) != is_external(module[id].flags))
+        .then_some("a lookup is `external` just if its texture is")
+}
+
+fn check_sizes(module: &Module, entry: &EntryPoint) -> Check {
+    let is_of_patches = matches!(entry.stage, Stage::TessControl | Stage::TessEvaluation);
+    require!(!is_of_patches || entry.output_vertices != Some(0), "a patch has at least one vertex");
+    match entry.workgroup_size.and_then(|size| entry.modes.unmet_by(size.map(|size| module.as_u32(size)))) {
+        Some(needs) => Err(format!("these derivative groups need a workgroup with {needs}")),
+        None => Ok(()),
+    }
+}
+
+/// Of a stage variable, or of a member of one.
+fn check_qualifiers(stage: Stage, space: Space, io: &Io) -> Check {
+    use {Space::*, Stage::*};
+    let is_color = (stage, space) == (Fragment, Output);
+    require!(io.index.is_none_or(|index| is_color && index < 2), "an `index` is 0 or 1, on a fragment output");
+    require!(io.component.is_none() || io.builtin.is_none(), "a built-in has no `component`");
+    let may_be_of_patch = matches!((stage, space), (TessControl, Output) | (TessEvaluation, Input))
+        && io.builtin.is_none_or(|builtin| !builtin.is_repeated_in(stage));
+    require!(may_be_of_patch || !io.flags.contains(IoFlags::PATCH), "this cannot be of a `patch`");
+    let is_of_corners = io.flags.contains(IoFlags::PER_VERTEX);
+    require!(
+        !is_of_corners || (stage, space) == (Fragment, Input) && io.builtin.is_none(),
+        "only a fragment input is `per_vertex`"
+    );
+    let is_captured = space == Output && io.feedback_offset.or(io.feedback_stride).is_some();
+    require!(
+        !is_captured || !matches!(stage, Fragment | Mesh),
+        "{} shaders have no transform feedback",
+        stage.description()
+    );
+    require!(io.feedback_stride.is_none_or(|stride| stride % 4 == 0), "a `feedback_stride` is a multiple of 4");
+    Ok(())
 }
 
 fn check_variable(
@@ -35,9 +124,8 @@ fn check_variable(
     require!(count == 0 || count == members.len(), "a block of built-ins has no other members");
     require!(count == 0 || block.is_some_and(|it| it.is_block), "a struct of built-ins must be a block");
 
-    let is_color = (entry.stage, global.space) == (Stage::Fragment, Space::Output);
     for (io, name) in members.iter().map(|member| (&member.io, member.name)).chain([(&global.io, global.name)]) {
-        require!(io.index.is_none_or(|index| is_color && index < 2), "an `index` is 0 or 1, on a fragment output");
+        check_qualifiers(entry.stage, global.space, io)?;
         if let Some(builtin) = io.builtin {
             // Those of fixed functions are told apart by their names.
             let name = name.filter(|_| builtin == Builtin::Legacy);
@@ -45,6 +133,10 @@ fn check_variable(
         }
     }
 
+    if global.io.flags.contains(IoFlags::PER_VERTEX) {
+        let count = types.as_array(global.ty).and_then(|(_, length)| module.default_length(length));
+        require!(count.is_some_and(|count| count <= 3), "this must be an array of up to three vertices");
+    }
     let is_of_patch = members.iter().map(|member| &member.io).chain([&global.io]).any(|io| {
         io.flags.contains(IoFlags::PATCH)
             || matches!(io.builtin, Some(Builtin::TessLevelOuter | Builtin::TessLevelInner))

@@ -69,6 +69,7 @@ impl Terms {
             }
             _ => return Err(format!("the layout does not have the shape of `{}`", name())),
         };
+        require!(footprint.bytes >> 32 == 0, "`{}` is too large: offsets and sizes must fit in 32 bits", name());
         self.layouts.insert((ty, id), footprint);
         Ok(footprint)
     }

@@ -1,6 +1,6 @@
 //! Clamps indices, coordinates, levels and samples. A negative one counts as very large, and so picks the last.
 
-use shadewright_ir::{Builder, ImageOperands, InstId, Length, Module, Op, Scalar, Type, Value};
+use shadewright_ir::{Builder, Dim, ImageOperands, InstId, Length, Module, Op, Scalar, Type, Value};
 
 use crate::places::{part_of, set_operand};
 use crate::rewrite::operands_of;
@@ -84,7 +84,7 @@ fn clamp_texel(builder: &mut Builder<'_>, id: InstId) -> Option<()> {
         set_operand(builder, id, 2 + at, clamped);
         level = if flag == ImageOperands::LOD { clamped } else { level };
     }
-    (image.extents() == image.coordinates()).then_some(())?;
+    (image.extents() == image.coordinates() && image.dim != Dim::Subpass).then_some(())?;
     let ty = Type::vector(Scalar::U32, image.extents());
     let size = builder.push(Op::ImageSize, ty, &[handle, level][..if image.has_levels() { 2 } else { 1 }], 0);
     let coordinate = below(builder, operands[1], size.into());

@@ -26,6 +26,9 @@ pub fn retype_handles(module: &mut Module) {
     };
     for id in insts.filter(is_step).collect::<Vec<_>>() {
         let (ty, handle) = (module[id].ty, module.types.innermost(module.type_of(module.operands_of(id)[0]).pointee()));
-        module.insts[id].ty = with_handle(&mut module.types, ty, handle);
+        // The handles inside a struct keep their types.
+        if module.types.as_struct(handle).is_none() {
+            module.insts[id].ty = with_handle(&mut module.types, ty, handle);
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Passes that change what kind of thing a texture, sampler or buffer is.
 
+pub(crate) mod access;
 pub(crate) mod depth;
 pub(crate) mod handles;
 pub(crate) mod residency;

@@ -61,9 +61,10 @@ impl<'a> Writer<'a> {
             self.extensions |= Extensions::DUAL_SOURCE_BLENDING;
             put!(self, "@blend_src({}) ", io.index.unwrap_or(0));
             if siblings.iter().filter(|member| member.io.location.is_some()).count() != 2
+                || io.location.is_some_and(|location| location != 0)
                 || siblings.iter().any(|it| it.io.location.is_some() && it.ty != ty && io.location.is_some())
             {
-                self.lacks("dual-source blending but that of two outputs of one type");
+                self.lacks("dual-source blending but that of two outputs of one type at location 0");
             }
         }
         let kind = if io.flags.contains(IoFlags::NO_PERSPECTIVE) { "linear" } else { "perspective" };

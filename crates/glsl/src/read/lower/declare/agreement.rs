@@ -1,7 +1,7 @@
 //! What must agree across the whole shader, and so can be checked only at its end.
 
 use shadewright_base::Diagnostic;
-use shadewright_ir::{Builtin, Modes, Primitive, Space};
+use shadewright_ir::{Builtin, Primitive, Space};
 
 use crate::language::LayoutKey;
 use crate::read::lower::Lowering;
@@ -13,21 +13,15 @@ impl Lowering<'_> {
         self.check_shared_blocks();
     }
 
-    /// A size that can be specialized is the host's to get right.
     fn check_derivative_groups(&mut self) {
         let Some(size) = self.interface.entry.workgroup_size else { return };
-        let [x, y, z] = size.map(|size| self.b.module.as_u32(size).unwrap_or(4));
+        let size = size.map(|size| self.b.module.as_u32(size));
         for (item, _) in &self.interface.stated {
-            let needs = match item.key {
-                LayoutKey::Mode(Modes::DERIVATIVE_GROUP_QUADS) if x % 2 != 0 || y % 2 != 0 => {
-                    "an even width and height"
-                }
-                LayoutKey::Mode(Modes::DERIVATIVE_GROUP_LINEAR) if (x % 4) * (y % 4) * (z % 4) % 4 != 0 => {
-                    "a multiple of 4 invocations"
-                }
-                _ => continue,
-            };
-            self.diagnostics.error(item.span, format!("this needs a workgroup with {needs}"));
+            if let LayoutKey::Mode(mode) = item.key
+                && let Some(needs) = mode.unmet_by(size)
+            {
+                self.diagnostics.error(item.span, format!("this needs a workgroup with {needs}"));
+            }
         }
     }
 

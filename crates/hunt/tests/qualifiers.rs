@@ -1,0 +1,83 @@
+//! SPIR-V and the text IR can put any qualifier on anything. Each is honoured, dropped where it means nothing, or refused.
+
+use shadewright::{Language, Source, Target, compile};
+use shadewright_hunt::{Rigor, withstand};
+
+/// A module as from SPIR-V, with one global `@v`.
+fn module(stage: &str, global: &str, body: &str, modes: &str) -> String {
+    let is_stage_io = global.starts_with("input") || global.starts_with("output");
+    let variables = if is_stage_io { "variables = (@v)," } else { "" };
+    let size = if stage == "comp" { "workgroup_size = (1u32, 1u32, 1u32)," } else { "" };
+    format!(
+        "swir 1\nlanguage spirv 2 450\nstruct $S {{\na: f32\n}}\nstruct $Maps {{\nmap: image<d2, f32, storage, rgba8>\n}}
+        global @v: {global}\nfn @main() {{\n{body}\n}}\nentry {stage} \"main\" = @main [{variables} {size} {modes}]"
+    )
+}
+
+fn written(ir: &str, target: Target) -> Result<String, String> {
+    let output = compile(&Source::new("a.swir", ir), &target).map_err(|error| error.to_string())?;
+    Ok(output.text().unwrap_or_default().into())
+}
+
+#[test]
+fn what_means_nothing_is_left_out_of_glsl() {
+    let write = "%i: image<d2, f32, storage, rgba8> = load @v\nimage_write %i, vec2<i32>(0, 0), vec4<f32>(0, 0, 0, 1)";
+    for (stage, global, body, absent) in [
+        ("comp", "handle sampler [binding = 0, precise, non_uniform]", "%s: sampler = load @v", "precise"),
+        ("comp", "handle image<d2, f32, storage, rgba8> [binding = 0, read_only]", write, "readonly"),
+        ("comp", "handle image<d2, f32, storage, rgba8> [binding = 0, attachment = 1]", write, "attachment"),
+        ("comp", "workgroup f32 [location = 3, read_only]", "store @v, 1f32", "location"),
+        ("vert", "input i32 [builtin = vertex_index, feedback_offset = 4, invariant]", "%i: i32 = load @v", "xfb"),
+        ("frag", "input array<f32, 3> [location = 0, per_vertex, flat]", "", "flat"),
+    ] {
+        let ir = module(stage, global, body, "");
+        let glsl = written(&ir, Target::glsl()).unwrap();
+        assert!(!glsl.contains(absent), "{glsl}");
+        assert!(withstand(Language::Ir, ir.as_bytes(), Rigor::Quick));
+        shadewright::check(&Source::new(&format!("a.{stage}"), &glsl)).unwrap();
+    }
+}
+
+#[test]
+fn what_cannot_be_honoured_is_refused() {
+    for (stage, global, modes, words) in [
+        ("frag", "input f32 [location = 0, patch]", "", "cannot be of a `patch`"),
+        ("vert", "output f32 [location = 0, per_vertex]", "", "only a fragment input is `per_vertex`"),
+        ("frag", "input f32 [location = 0, per_vertex]", "", "up to three vertices"),
+        ("frag", "output f32 [location = 0, feedback_offset = 4]", "", "have no transform feedback"),
+        ("vert", "output f32 [location = 0, feedback_stride = 3]", "", "multiple of 4"),
+        ("vert", "output f32 [builtin = point_size, component = 1]", "", "has no `component`"),
+        ("frag", "output $S [location = 0]", "", "cannot be a struct"),
+        ("comp", "private f32 [zeroed]", "", "only shared memory"),
+        ("comp", "workgroup f32 [external]", "", "is `external`"),
+        ("comp", "workgroup array<f32, 2147483648>", "", "more than 2147483647 elements"),
+        ("comp", "workgroup f32", "derivative_group_quads", "an even width and height"),
+        ("tesc", "private f32", "output_vertices = 0", "at least one vertex"),
+    ] {
+        let error = written(&module(stage, global, "", modes), Target::glsl()).unwrap_err();
+        assert!(error.contains(words), "{error}");
+    }
+}
+
+#[test]
+fn a_struct_may_hold_an_image() {
+    let body = "%p: ptr<handle, image<d2, f32, storage, rgba8>> = access @v, 0u32
+        %i: image<d2, f32, storage, rgba8> = load %p\nimage_write %i, vec2<i32>(0, 0), vec4<f32>(0, 0, 0, 1)";
+    let glsl = written(&module("comp", "handle $Maps [binding = 0]", body, ""), Target::glsl()).unwrap();
+    assert!(glsl.contains("imageStore(v_map, "), "{glsl}");
+}
+
+#[test]
+fn a_second_source_is_at_location_0_in_wgsl() {
+    let glsl = "#version 460\nlayout(location = 1, index = 0) out vec4 a; layout(location = 1, index = 1) out vec4 b;
+        void main() { a = b = vec4(1); }";
+    let error = compile(&Source::new("a.frag", glsl), &Target::wgsl()).unwrap_err().to_string();
+    assert!(error.contains("at location 0"), "{error}");
+}
+
+#[test]
+fn a_value_that_is_marked_as_not_uniform_brings_its_extension() {
+    let body = "%a: f32 = load @v\n%b: f32 = add %a, %a\n%c: f32 = mul %b, %b";
+    let glsl = written(&module("frag", "input f32 [location = 0, non_uniform]", body, ""), Target::glsl()).unwrap();
+    assert!(glsl.contains("#extension GL_EXT_nonuniform_qualifier"), "{glsl}");
+}
