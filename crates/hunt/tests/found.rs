@@ -225,3 +225,10 @@ fn an_override_does_not_divide_by_zero() {
     let error = compile(&Source::new("a.comp", shader), &Target::wgsl()).unwrap_err().to_string();
     assert!(error.contains("an override cannot divide by zero"), "{error}");
 }
+
+#[test]
+fn a_struct_is_no_smaller_than_its_offsets() {
+    let buffer = "struct $P [block] {\na: f32\n}\nlayout &0 = plain [size = 4, align = 4]
+        layout &1 = struct(8: &0) [size = 1, align = 4]\nglobal @p: push_constant $P [layout = &1]";
+    is_refused(&compute(buffer, ""), Target::spirv(), "starts past its size");
+}

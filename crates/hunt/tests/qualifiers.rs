@@ -48,6 +48,8 @@ fn what_cannot_be_honoured_is_refused() {
         ("vert", "output f32 [location = 0, feedback_stride = 3]", "", "multiple of 4"),
         ("vert", "output f32 [builtin = point_size, component = 1]", "", "has no `component`"),
         ("frag", "output $S [location = 0]", "", "cannot be a struct"),
+        ("vert", "output f32 [location = 0, per_primitive]", "", "cannot be `per_primitive`"),
+        ("comp", "workgroup f32 [binding = 0]", "", "only a resource has a `binding`"),
         ("comp", "private f32 [zeroed]", "", "only shared memory"),
         ("comp", "workgroup f32 [external]", "", "is `external`"),
         ("comp", "workgroup array<f32, 2147483648>", "", "more than 2147483647 elements"),
@@ -68,11 +70,13 @@ fn a_struct_may_hold_an_image() {
 }
 
 #[test]
-fn a_second_source_is_at_location_0_in_wgsl() {
+fn a_second_source_is_at_location_0() {
     let glsl = "#version 460\nlayout(location = 1, index = 0) out vec4 a; layout(location = 1, index = 1) out vec4 b;
         void main() { a = b = vec4(1); }";
-    let error = compile(&Source::new("a.frag", glsl), &Target::wgsl()).unwrap_err().to_string();
-    assert!(error.contains("at location 0"), "{error}");
+    for target in [Target::wgsl(), Target::hlsl()] {
+        let error = compile(&Source::new("a.frag", glsl), &target).unwrap_err().to_string();
+        assert!(error.contains("at location 0"), "{error}");
+    }
 }
 
 #[test]
@@ -80,4 +84,17 @@ fn a_value_that_is_marked_as_not_uniform_brings_its_extension() {
     let body = "%a: f32 = load @v\n%b: f32 = add %a, %a\n%c: f32 = mul %b, %b";
     let glsl = written(&module("frag", "input f32 [location = 0, non_uniform]", body, ""), Target::glsl()).unwrap();
     assert!(glsl.contains("#extension GL_EXT_nonuniform_qualifier"), "{glsl}");
+}
+
+#[test]
+fn text_that_claims_to_be_glsl_keeps_its_rules() {
+    let ir = module("vert", "input f32 [location = 0, flat]", "", "").replace("spirv 2 450", "glsl 450");
+    assert!(written(&ir, Target::glsl()).unwrap_err().contains("`flat` cannot qualify"));
+}
+
+#[test]
+fn a_built_in_of_either_sign_is_declared_once() {
+    let ir = "swir 1\nglobal @index: input u32 [builtin = instance_index]\nglobal @base: input u32 [builtin = base_instance]
+        fn @main() {\n%a: u32 = load @index\n%b: u32 = load @base\n}\nentry vert \"main\" = @main [variables = (@index, @base)]";
+    assert_eq!(written(ir, Target::hlsl()).unwrap().matches("SV_StartInstanceLocation").count(), 1);
 }

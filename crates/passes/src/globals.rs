@@ -117,9 +117,17 @@ pub(crate) fn globals_where(module: &Module, is_wanted: impl Fn(&Global) -> bool
     module.globals.entries().filter(|(_, global)| is_wanted(global)).map(|(id, _)| id).collect()
 }
 
-/// A built-in input, which is declared for the entry points of its stage if it has not been.
+/// The value of a built-in input as a `ty`, whichever sign its variable has.
+pub fn load_builtin(builder: &mut Builder<'_>, stage: Stage, builtin: Builtin, name: &str, ty: Type) -> Value {
+    let input = builtin_input(builder.module, stage, builtin, name, ty);
+    let value = builder.load(input.into());
+    ty.component().map_or(value, |scalar| builder.convert(value, scalar))
+}
+
+/// A built-in input, which is declared as a `ty` for the entry points of its stage if it has not been. One that has been
+/// may differ in sign.
 pub fn builtin_input(module: &mut Module, stage: Stage, builtin: Builtin, name: &str, ty: Type) -> GlobalId {
-    let known = globals_where(module, |global| global.io.builtin == Some(builtin) && global.ty == ty);
+    let known = globals_where(module, |global| global.io.builtin == Some(builtin) && global.space == Space::Input);
     let id = known.first().copied().unwrap_or_else(|| {
         let mut global = Global::new(Some(module.names.intern(name)), Span::NONE, ty, Space::Input);
         (global.io.builtin, global.flags) = (Some(builtin), full_precision(module));

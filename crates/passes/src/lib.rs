@@ -68,7 +68,7 @@ pub mod tools {
     pub use crate::build::{prepend, push_if};
     pub use crate::calls::bind::bind_handle_parameters;
     pub use crate::functions::{reached_code, remove_uncalled};
-    pub use crate::globals::builtin_input;
+    pub use crate::globals::{builtin_input, load_builtin};
     pub use crate::places::{Path, locate, part_of, part_type, set_operand, with_innermost};
     pub use crate::resources::handles::retype_handles;
     pub use crate::rewrite::{Outcome, append_first, operands_of, replace_each, rewrite};

@@ -1,6 +1,6 @@
 //! GLSL as a target, and the version and API that it has by default.
 
-use shadewright_base::{Diagnostics, Span};
+use shadewright_base::{Diagnostics, MemoryFiles, Severity, Span};
 use shadewright_glsl::{self as glsl, Version};
 use shadewright_interface::{Choices, Host};
 use shadewright_ir::{Language, Module};
@@ -31,6 +31,22 @@ impl Glsl {
             glsl::WriteOptions { version, api, is_compatibility, keep_unused: target.keeps_unused(module) },
             blocks,
         ))
+    }
+
+    /// What was GLSL is written back on trust, which text that anyone may have edited must earn.
+    fn read_back(&self, module: &Module, text: &str, diagnostics: &mut Diagnostics) {
+        let entry = &module.entry_points[0];
+        let input = glsl::Input { path: "", text, defines: &[], include_folders: &[], files: &MemoryFiles::default() };
+        let options =
+            glsl::Options { stage: Some(entry.stage), api: Some(self.0.api), is_unlinked: true, ..Default::default() };
+        let mut faults = Diagnostics::default();
+        glsl::read(&input, &options, &mut Module::default(), &mut faults, None);
+        if let Some(fault) = faults.as_slice().iter().find(|it| it.severity == Severity::Error) {
+            diagnostics.error(
+                entry.span,
+                format!("this module says that it was GLSL, but breaks a rule of that: {}", fault.message),
+            );
+        }
     }
 }
 
@@ -78,6 +94,10 @@ impl Backend for Glsl {
         glsl::raise(module, &self.0, diagnostics)?;
         Stop::if_refused(diagnostics)?;
         debug_verify(module, "the passes for GLSL");
-        glsl::write(module, &self.0, choices, diagnostics).map(Code::Text).ok_or(Stop::Refused)
+        let text = glsl::write(module, &self.0, choices, diagnostics).ok_or(Stop::Refused)?;
+        if module.is_from_text && matches!(module.language, Language::Glsl(_) | Language::Essl(_)) {
+            self.read_back(module, &text, diagnostics);
+        }
+        Ok(Code::Text(text))
     }
 }

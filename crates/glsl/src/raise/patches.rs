@@ -5,7 +5,7 @@ use shadewright_base::Diagnostics;
 use shadewright_interface::is_per_vertex_array;
 use shadewright_ir::{Builder, Builtin, Global, InstId, Module, Op, Space, Stage, Type, Value};
 use shadewright_passes::Stop;
-use shadewright_passes::tools::{Outcome, builtin_input, locate, part_of, rewrite, set_operand};
+use shadewright_passes::tools::{Outcome, load_builtin, locate, part_of, rewrite, set_operand};
 
 /// Far more than any driver has.
 const MOST_VERTICES: u32 = 256;
@@ -29,8 +29,7 @@ pub(super) fn index_vertices(module: &mut Module, stage: Stage, diagnostics: &mu
             }
             (Op::Load, Space::Input, None) => return Outcome::Replace(load_each(builder, global.into(), ty)),
             (Op::Store, _, Some(&index)) if is_own_number(module, index) => {
-                let own = builtin_input(builder.module, stage, Builtin::InvocationId, "gl_InvocationID", Type::I32);
-                path[0] = builder.load(own.into());
+                path[0] = load_builtin(builder, stage, Builtin::InvocationId, "gl_InvocationID", Type::I32);
                 let pointer = part_of(builder, global.into(), &path);
                 set_operand(builder, id, 0, pointer);
             }

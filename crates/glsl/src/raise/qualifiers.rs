@@ -13,7 +13,15 @@ pub(super) fn drop_meaningless(module: &mut Module, stage: Stage) {
         global.attachment = global.attachment.filter(|_| image.is_some_and(|image| image.dim == Dim::Subpass));
         match global.space {
             // The shader computes nothing of a uniform, and all invocations see the same.
-            Space::Handle => global.flags -= Flags::PRECISE | Flags::NON_UNIFORM,
+            Space::Handle => {
+                global.flags -= Flags::PRECISE | Flags::NON_UNIFORM;
+                if !image.is_some_and(|image| image.storage) {
+                    global.memory = Memory::empty();
+                }
+            }
+            Space::RayPayload | Space::IncomingRayPayload | Space::CallableData | Space::IncomingCallableData => {
+                global.memory = Memory::empty()
+            }
             Space::Private | Space::Workgroup | Space::TaskPayload | Space::HitAttribute => {
                 global.io.location = None;
                 global.memory -= Memory::READ_ONLY | Memory::WRITE_ONLY;

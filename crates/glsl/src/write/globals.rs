@@ -16,7 +16,7 @@ const OF_BLOCKS: IoFlags = IoFlags::PATCH.union(IoFlags::PER_PRIMITIVE).union(Io
 
 impl Writer<'_> {
     pub(super) fn globals(&mut self) {
-        let mut last_space = None;
+        let (mut last_space, mut has_push_constants) = (None, false);
         for (id, global) in self.module.globals.entries() {
             // No code can use what is in a space that the stage lacks.
             let is_possible = Stages::of_space(global.space).admit(self.entry);
@@ -24,6 +24,9 @@ impl Writer<'_> {
                 continue;
             }
             self.at(global.span);
+            if global.space == Space::PushConstant && std::mem::replace(&mut has_push_constants, true) {
+                self.error("GLSL has room for only one block of push constants");
+            }
             let block = self.block_of(global);
             if last_space != Some(global.space) || block.is_some() {
                 self.blank_line();

@@ -102,6 +102,11 @@ impl Writer<'_> {
             self.put("[");
             match length {
                 Length::Fixed(count) => put!(self, "{count}"),
+                Length::Specialized(id) if self.module[id].ty.component().is_some_and(|it| it.bits() != 32) => {
+                    self.put("int(");
+                    self.argument(id.into());
+                    self.put(")");
+                }
                 Length::Specialized(id) => self.value(id.into(), Precedence::Conditional),
                 Length::Runtime => {}
             }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use shadewright_base::{Diagnostic, Diagnostics};
 use shadewright_ir::{Builder, Builtin, Language, Module, Op, Scalar, Space, Stage, Swizzle, Type, Value};
-use shadewright_passes::tools::{Outcome, builtin_input, locate, rewrite};
+use shadewright_passes::tools::{Outcome, load_builtin, locate, rewrite};
 use shadewright_passes::{self as passes, Carry, Stop, TooLarge};
 
 use crate::write::{ShaderModel, system_value};
@@ -121,8 +121,7 @@ fn frag_coord(builder: &mut Builder<'_>, place: Value) -> Value {
 }
 
 fn from_start(builder: &mut Builder<'_>, place: Value, start: Builtin) -> Value {
-    let start = builtin_input(builder.module, Stage::Vertex, start, start.name(), Type::I32);
-    let (index, start) = (builder.load(place), builder.load(start.into()));
+    let (index, start) = (builder.load(place), load_builtin(builder, Stage::Vertex, start, start.name(), Type::I32));
     let ty = builder.type_of(index);
     let start = builder.convert(start, ty.component().unwrap_or(Scalar::I32));
     builder.emit(Op::Add, ty, &[index, start])
@@ -132,10 +131,8 @@ fn mask(builder: &mut Builder<'_>, place: Value, builtin: Builtin) -> Value {
     let entries = &builder.module.entry_points;
     let owner = entries.iter().find(|entry| entry.variables.iter().any(|&id| place == id.into()));
     let stage = owner.map_or(Stage::Compute, |entry| entry.stage);
-    let [own, size] = [Builtin::SubgroupInvocationId, Builtin::SubgroupSize].map(|builtin| {
-        let input = builtin_input(builder.module, stage, builtin, builtin.name(), Type::U32);
-        builder.load(input.into())
-    });
+    let [own, size] = [Builtin::SubgroupInvocationId, Builtin::SubgroupSize]
+        .map(|builtin| load_builtin(builder, stage, builtin, builtin.name(), Type::U32));
     let one = builder.u32(1);
     let next = builder.emit(Op::Add, Type::U32, &[own, one]);
     let (start, end) = match builtin {

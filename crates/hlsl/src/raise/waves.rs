@@ -46,6 +46,7 @@ fn draw_numbers(builder: &mut Builder<'_>, counter: Value, index: Value, variabl
     let [zero, one, workgroup] = [0, 1, scope::WORKGROUP].map(|number| builder.u32(number));
     let barrier = [workgroup, workgroup, builder.u32(semantics::ACQUIRE_RELEASE | semantics::WORKGROUP)];
     let index = builder.load(index);
+    let index = builder.convert(index, Scalar::U32);
     let is_first = builder.emit(Op::Equal, Type::BOOL, &[index, zero]);
     branch(builder, is_first, |builder| _ = builder.store(counter, zero));
     builder.push(Op::ControlBarrier, Type::VOID, &barrier, 0);

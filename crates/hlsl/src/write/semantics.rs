@@ -66,8 +66,12 @@ impl Writer<'_> {
                 self.line(|this| put!(this, "{modifiers}float4 {name} : SV_Position"));
             }
         }
+        let is_dual = members.iter().any(|(member, _)| member.io.builtin.is_none() && member.io.index == Some(1));
         for (member, name) in members {
             self.at(member.span);
+            if is_dual && member.io.builtin.is_none() && member.io.location != Some(0) {
+                self.error("in HLSL, dual-source blending leaves room for no output but its two at location 0");
+            }
             self.line(|this| this.stage_member(entry, space, member, name));
         }
     }
@@ -123,8 +127,10 @@ impl Writer<'_> {
                 _ if (entry.stage, space) == (Stage::Fragment, Space::Output) => {
                     put!(self, "SV_Target{}", location + io.index.unwrap_or(0))
                 }
-                Some(own) => self.put(&self.module.names[own]),
-                None => put!(self, "TEXCOORD{location}"),
+                Some(own) if !self.module.names[own].to_ascii_uppercase().starts_with("SV_TARGET") => {
+                    self.put(&self.module.names[own])
+                }
+                _ => put!(self, "TEXCOORD{location}"),
             };
         };
         self.require(model.0, model.1, &format!("`{semantic}`"));

@@ -10,7 +10,8 @@ use crate::Stage::{
     TessControl, TessEvaluation, Vertex,
 };
 use crate::{
-    Dim, EntryPoint, FunctionId, GlobalId, InstId, IoFlags, Modes, Module, Op, Primitive, Space, Stage, Type, scope,
+    Dim, EntryPoint, FunctionId, GlobalId, ImageOperands, InstId, IoFlags, Modes, Module, Op, Primitive, Space, Stage,
+    Type, scope,
 };
 
 /// A bit for each stage and, above them, for what a mode makes possible.
@@ -39,6 +40,7 @@ impl Stages {
         let is_subpass = || module.types.as_image(module.type_of(first())).is_some_and(|it| it.dim == Dim::Subpass);
         Self::of(match inst.op {
             op if op.is_derivative() || op == ImageLod => return Self::WITH_DERIVATIVES,
+            Sample if inst.image_operands().contains(ImageOperands::BIAS) => return Self::WITH_DERIVATIVES,
             BeginInterlock | EndInterlock => &[Fragment],
             Discard | Terminate | Demote | IsHelperInvocation => &[Fragment],
             InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset => &[Fragment],

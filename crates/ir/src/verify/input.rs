@@ -4,6 +4,7 @@
 use rustc_hash::FxHashSet;
 use shadewright_base::{Span, Symbol};
 
+use super::terms::ends_in_runtime_array;
 use super::{Check, builtins};
 use crate::{
     Builtin, Dim, EntryPoint, Flags, Global, Image, InstId, Io, IoFlags, Language, Length, Module, Op, Primitive,
@@ -39,6 +40,10 @@ fn check_global(module: &Module, global: &Global) -> Check {
         "only shared memory is `zeroed`"
     );
     require!(!global.flags.contains(Flags::EXTERNAL) || can_be_external(module, global.ty), "{NOT_EXTERNAL}");
+    let is_own = matches!(global.space, Space::Private | Space::Workgroup) || global.space.is_stage_io();
+    require!(!is_own || global.binding.is_none(), "only a resource has a `binding`");
+    let is_open = ends_in_runtime_array(&module.types, module.types.innermost(global.ty));
+    require!(!is_open || global.space != Space::Uniform, "a uniform buffer cannot end in an array of no size");
     let is_of_glsl = matches!(module.language, Language::Glsl(_) | Language::Essl(_));
     require!(global.io.builtin != Some(Builtin::Legacy) || is_of_glsl, "only GLSL has `legacy` built-ins");
     Ok(())
@@ -64,7 +69,7 @@ fn can_be_external(module: &Module, ty: Type) -> bool {
 /// A lookup says whether its texture is external.
 fn external_mistake(module: &Module, id: InstId) -> Option<&'static str> {
     let is_external = |flags: Flags| flags.contains(Flags::EXTERNAL);
-    if !matches!(module[id].op, Op::Sample | Op::Fetch | Op::Gather) {
+    if !matches!(module[id].op, Op::Sample | Op::Fetch | Op::Gather | Op::ImageRead | Op::ImageWrite) {
         return None;
     }
     let mut texture = module.operands_of(id)[0];
@@ -79,6 +84,8 @@ fn external_mistake(module: &Module, id: InstId) -> Option<&'static str> {
 fn check_sizes(module: &Module, entry: &EntryPoint) -> Check {
     let is_of_patches = matches!(entry.stage, Stage::TessControl | Stage::TessEvaluation);
     require!(!is_of_patches || entry.output_vertices != Some(0), "a patch has at least one vertex");
+    let is_empty = [entry.output_vertices, entry.output_primitives].contains(&Some(0));
+    require!(entry.stage != Stage::Mesh || !is_empty, "a mesh has room for at least one vertex and one primitive");
     match entry.workgroup_size.and_then(|size| entry.modes.unmet_by(size.map(|size| module.as_u32(size)))) {
         Some(needs) => Err(format!("these derivative groups need a workgroup with {needs}")),
         None => Ok(()),
@@ -99,6 +106,8 @@ fn check_qualifiers(stage: Stage, space: Space, io: &Io) -> Check {
         !is_of_corners || (stage, space) == (Fragment, Input) && io.builtin.is_none(),
         "only a fragment input is `per_vertex`"
     );
+    let has_primitives = matches!((stage, space), (Mesh, Output) | (Fragment, Input));
+    require!(has_primitives || !io.flags.contains(IoFlags::PER_PRIMITIVE), "this cannot be `per_primitive`");
     let is_captured = space == Output && io.feedback_offset.or(io.feedback_stride).is_some();
     require!(
         !is_captured || !matches!(stage, Fragment | Mesh),

@@ -59,6 +59,7 @@ impl Terms {
                 for (member, placed) in types.structs[id].members.iter().zip(placed) {
                     let own = self.layout(module, member.ty, placed.layout)?;
                     require!(placed.offset.is_multiple_of(own.align), "a member of `{}` is misaligned", name());
+                    require!(placed.offset <= layout.size, "a member of `{}` starts past its size", name());
                     let start = u64::from(placed.offset);
                     spans.push((start, start.saturating_add(own.bytes)));
                     align = align.max(own.align);

@@ -83,7 +83,8 @@ impl Expander<'_, '_> {
         for index in 0..module.entry_points.len() {
             input = builtin_input(module, module.entry_points[index].stage, builtin, name, Type::U32);
         }
-        self.builder.load(input.into())
+        let value = self.builder.load(input.into());
+        self.builder.convert(value, Scalar::U32)
     }
 
     /// The number of the first invocation in each word of a ballot.

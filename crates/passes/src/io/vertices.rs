@@ -1,6 +1,6 @@
 //! The numbers of vertices and instances, which each API counts in its own way.
 
-use shadewright_ir::{Builtin, Module, Op, Stage};
+use shadewright_ir::{Builtin, GlobalId, Module, Op, Scalar, Stage};
 
 use crate::globals::{Successors, builtin_input, globals_where, redirect};
 use crate::rewrite::{Outcome, TooLarge};
@@ -22,7 +22,12 @@ pub(crate) fn read_instead(
         );
     }
     redirect(module, &successors, &mut |builder, used| {
-        let values: Vec<_> = successors[&used.global].iter().map(|&input| builder.load(input.into())).collect();
+        let scalar = builder.module.globals[used.global].ty.component().unwrap_or(Scalar::I32);
+        let load = |&input: &GlobalId| {
+            let value = builder.load(input.into());
+            builder.convert(value, scalar)
+        };
+        let values: Vec<_> = successors[&used.global].iter().map(load).collect();
         Outcome::Replace(base.map_or(values[0], |op| builder.emit(op, builder.type_of(values[0]), &values)))
     })
 }

@@ -89,3 +89,11 @@ fn an_unused_uniform_still_speaks_for_the_other_stages_of_opengl() {
     let Some(assembly) = disassemble(write(Target::spirv()).words().unwrap()) else { return };
     assert!(assembly.contains("%tint = OpVariable") && !assembly.contains("idle"), "{assembly}");
 }
+
+#[test]
+fn an_output_that_is_never_written_stays_for_the_next_stage() {
+    let shader = "#version 450\nlayout(location = 2) out vec2 idle; void main() { gl_Position = vec4(1); }";
+    let output = compile(&Source::new("a.vert", shader), &Target::spirv().optimize(true)).unwrap();
+    let Some(text) = disassemble(output.words().unwrap()) else { return };
+    assert!(text.contains("%idle Location 2"), "{text}");
+}

@@ -3,7 +3,9 @@
 //! A function is written anew for each entry point, since what some operations become depends on the stage.
 
 use shadewright_base::IdVec;
-use shadewright_ir::{EntryPoint, FunctionId, Language, Modes, Op, Primitive, Scalar, Space, Stage, Stages, Type};
+use shadewright_ir::{
+    EntryPoint, FunctionId, Global, Language, Modes, Module, Op, Primitive, Scalar, Space, Stage, Stages, Type,
+};
 use spirv::{BuiltIn, Capability, Decoration, ExecutionMode as Mode, Op as Spv, Word};
 
 use super::Writer;
@@ -90,8 +92,9 @@ impl Writer<'_> {
 
     fn interface(&mut self, entry: &EntryPoint) -> Vec<Word> {
         let keeps_unused = self.options.keep_unused;
-        if keeps_unused {
-            entry.variables.iter().for_each(|&id| self.globals.is_used[id] = true);
+        for &id in &entry.variables {
+            // The next stage may declare an input for an output that is never written, and then needs it.
+            self.globals.is_used[id] |= keeps_unused || is_own_output(self.module, &self.module.globals[id]);
         }
         let mut interface = Vec::with_capacity(self.module.globals.len());
         for (id, global) in self.module.globals.entries() {
@@ -211,4 +214,11 @@ impl Writer<'_> {
         let default = |extent| module.default_value(extent).and_then(|it| module.as_u32(it.into())).unwrap_or(1);
         self.mode(main, Mode::LocalSize, &size.map(default));
     }
+}
+
+/// Whether it is an output, and no built-in or block of them.
+fn is_own_output(module: &Module, global: &Global) -> bool {
+    let block = module.types.as_struct(module.types.innermost(global.ty));
+    let first_member = block.and_then(|id| module.types.structs[id].members.first());
+    global.space == Space::Output && first_member.map_or(global.io, |member| member.io).builtin.is_none()
 }

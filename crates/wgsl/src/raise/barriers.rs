@@ -7,7 +7,7 @@ use shadewright_ir::{
     Type, Value, Walker, scope, semantics,
 };
 use shadewright_passes::TooLarge;
-use shadewright_passes::tools::{Outcome, builtin_input, push_if, rewrite, set_operand};
+use shadewright_passes::tools::{Outcome, load_builtin, push_if, rewrite, set_operand};
 
 use super::uniformity::{Doubt, Uniformity};
 use super::{add_helper, code};
@@ -136,11 +136,11 @@ fn agreement(builder: &mut Builder<'_>, ty: Type) -> FunctionId {
     let module = &mut *builder.module;
     let [name, variable] = ["agree_on", "agreed"].map(|name| Some(module.names.intern(name)));
     let shared: Value = module.globals.push(Global::new(variable, builder.span, ty, Space::Workgroup)).into();
-    let index =
-        builtin_input(module, Stage::Compute, Builtin::LocalInvocationIndex, "gl_LocalInvocationIndex", Type::U32);
     let function = Function::new(name, builder.span, ty);
     add_helper(builder, function, ("value", ty), &mut |builder, value| {
-        let operands = [builder.load(index.into()), builder.u32(0)];
+        let index =
+            load_builtin(builder, Stage::Compute, Builtin::LocalInvocationIndex, "gl_LocalInvocationIndex", Type::U32);
+        let operands = [index, builder.u32(0)];
         let is_first = builder.emit(Op::Equal, Type::BOOL, &operands);
         push_if(builder, is_first, &mut |builder| _ = builder.store(shared, value));
         barrier(builder, semantics::WORKGROUP);
