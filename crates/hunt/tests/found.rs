@@ -232,3 +232,13 @@ fn a_struct_is_no_smaller_than_its_offsets() {
         layout &1 = struct(8: &0) [size = 1, align = 4]\nglobal @p: push_constant $P [layout = &1]";
     is_refused(&compute(buffer, ""), Target::spirv(), "starts past its size");
 }
+
+#[test]
+fn a_long_array_of_wgsl_is_in_a_storage_buffer() {
+    let written = |memory: &str| {
+        let shader = format!("#version 460\n{memory} void main() {{ many[7] = 1.0; }}");
+        compile(&Source::new("a.comp", &shader), &Target::wgsl()).map_err(|error| error.to_string())
+    };
+    written("buffer B { float many[65536]; };").unwrap();
+    assert!(written("shared float many[65536];").unwrap_err().contains("at most 65535 elements"));
+}

@@ -182,7 +182,7 @@ impl Types {
     }
 
     /// The most elements that any array is stated to have.
-    pub(crate) fn greatest_length(&self) -> u32 {
+    pub fn greatest_length(&self) -> u32 {
         let length = |entry: &Entry| match entry.kind {
             TypeKind::Array { length: Length::Fixed(count), .. } => count,
             _ => 0,

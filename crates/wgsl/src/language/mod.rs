@@ -12,6 +12,9 @@ pub(crate) use interface::{BuiltinValue, Extensions, LanguageExtension};
 pub(crate) use keywords::{Keyword, counterpart, is_reserved};
 pub(crate) use types::{Access, AddressSpace, Generator, TexelFormat, Texture, predeclared_type};
 
+/// The most elements that browsers allow an array outside a storage buffer.
+pub(crate) const LONGEST_ARRAY: u32 = 65535;
+
 /// An enum whose variants are words of the language.
 macro_rules! words {
     ($(#[$meta:meta])* enum $name:ident { $($(#[$mark:meta])* $variant:ident = $word:literal,)* }) => {

@@ -4,6 +4,7 @@ pub(crate) mod atomics;
 pub(crate) mod barriers;
 mod constants;
 pub(crate) mod control;
+mod lengths;
 pub(crate) mod operations;
 mod overrides;
 mod resources;
@@ -60,6 +61,7 @@ pub fn raise(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diag
     passes::copy_arguments(module)?;
     operations::adapt_operations(module)?;
     atomics::separate(module, diagnostics)?;
+    lengths::refuse_long_arrays(module, diagnostics);
     // This comes last, to reach the instructions that the others make.
     constants::defer_faults(module, diagnostics)?;
     Ok(())

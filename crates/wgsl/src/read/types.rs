@@ -4,14 +4,11 @@ use rustc_hash::FxHashMap;
 use shadewright_base::{IdVec, Span, Symbol, define_id};
 use shadewright_ir::{IoFlags, Length, Modes, Module, Op, Scalar, Space, Stage, Type, TypeKind};
 
-use crate::language::{Access, AddressSpace, BuiltinValue, TexelFormat, Texture};
+use crate::language::{Access, AddressSpace, BuiltinValue, LONGEST_ARRAY, TexelFormat, Texture};
 
 /// WGSL has no 64-bit types, so the IR's stand for the abstract ones, and the one evaluator serves both.
 pub(super) const ABSTRACT_INT: Scalar = Scalar::I64;
 pub(super) const ABSTRACT_FLOAT: Scalar = Scalar::F64;
-
-/// The most elements that browsers allow outside storage buffers.
-pub(super) const LONGEST_ARRAY: u32 = 65535;
 
 pub(super) fn is_abstract(scalar: Scalar) -> bool {
     matches!(scalar, ABSTRACT_INT | ABSTRACT_FLOAT)

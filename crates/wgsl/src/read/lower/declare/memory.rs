@@ -6,9 +6,9 @@ use shadewright_base::{Diagnostic, Span};
 use shadewright_interface::Rules;
 use shadewright_ir::{LayoutId, LayoutShape, Major, Type};
 
-use crate::language::{Access, AddressSpace};
+use crate::language::{Access, AddressSpace, LONGEST_ARRAY};
 use crate::read::lower::Lowerer;
-use crate::read::types::{Kind, LONGEST_ARRAY, Pointer, StructId, Traits, Ty};
+use crate::read::types::{Kind, Pointer, StructId, Traits, Ty};
 
 impl Lowerer<'_> {
     /// WGSL has one layout for all address spaces, which is GLSL's `std430`.

@@ -1,0 +1,37 @@
+//! Browsers allow long arrays only in storage buffers.
+
+use rustc_hash::FxHashMap;
+use shadewright_base::Diagnostics;
+use shadewright_ir::{Length, Module, Space, Type, Types};
+
+use super::code;
+use crate::language::LONGEST_ARRAY;
+
+pub(super) fn refuse_long_arrays(module: &Module, diagnostics: &mut Diagnostics) {
+    if module.types.greatest_length() <= LONGEST_ARRAY {
+        return;
+    }
+    let mut known = FxHashMap::default();
+    let mut is_refused =
+        |ty: Type| ty.space() != Some(Space::Storage) && is_long(&module.types, ty.pointee(), &mut known);
+    let refused = code(module).find(|&id| {
+        is_refused(module[id].ty) || module.operands_of(id).iter().any(|&operand| is_refused(module.type_of(operand)))
+    });
+    if let Some(id) = refused {
+        let message = format!("in WGSL, an array outside a storage buffer has at most {LONGEST_ARRAY} elements");
+        diagnostics.error(module.origins[id].span, message);
+    }
+}
+
+fn is_long(types: &Types, ty: Type, known: &mut FxHashMap<Type, bool>) -> bool {
+    match (types.as_array(ty), types.as_struct(ty)) {
+        (Some((_, Length::Fixed(count))), _) if count > LONGEST_ARRAY => true,
+        (Some((element, _)), _) => is_long(types, element, known),
+        (_, Some(_)) if let Some(&answer) = known.get(&ty) => answer,
+        (_, Some(id)) => {
+            let answer = types.structs[id].members.iter().any(|member| is_long(types, member.ty, known));
+            *known.entry(ty).or_insert(answer)
+        }
+        _ => false,
+    }
+}
