@@ -242,3 +242,39 @@ fn a_long_array_of_wgsl_is_in_a_storage_buffer() {
     written("buffer B { float many[65536]; };").unwrap();
     assert!(written("shared float many[65536];").unwrap_err().contains("at most 65535 elements"));
 }
+
+#[test]
+fn glsl_refuses_the_globals_that_it_cannot_declare() {
+    let block = "struct $B [block] {\na: f32\n}\nlayout &0 = plain [size = 4, align = 4]
+        layout &1 = struct(0: &0) [size = 4, align = 4]";
+    for (globals, body, words) in [
+        (
+            "global @a: push_constant $B [layout = &1]\nglobal @b: push_constant $B [layout = &1]",
+            "",
+            "only one variable",
+        ),
+        (
+            "global @a: workgroup $B [layout = &1]\nglobal @b: workgroup f32",
+            "%a: $B = load @a\nstore @b, 1f32",
+            "or nothing",
+        ),
+        ("api opengl\nglobal @a: handle atomic_counter", "", "must state its binding"),
+    ] {
+        let entry = "entry comp \"main\" = @main [workgroup_size = (1u32, 1u32, 1u32)]";
+        let ir = format!("language spirv 2 450\n{globals}\n{block}\nfn @main() {{\n{body}\n}}\n{entry}");
+        is_refused(&ir, Target::glsl(), words);
+    }
+}
+
+#[test]
+fn only_an_intersection_shader_sets_a_hit_attribute() {
+    let ir = "global @a: hit_attribute f32\nfn @main() {\nstore @a, 1f32\n}\nentry rchit \"main\" = @main";
+    is_refused(ir, Target::spirv(), "this `store` cannot run in");
+}
+
+#[test]
+fn a_name_that_loses_its_odd_characters_hides_nothing() {
+    let ir = compute("global @\"sampler?\": handle sampler [set = 0, binding = 0]", "%s: sampler = load @\"sampler?\"");
+    let wgsl = compile(&Source::new("a.swir", &format!("swir 1\n{ir}")), &Target::wgsl().keep_unused(true)).unwrap();
+    check(&Source::new("a.wgsl", wgsl.text().unwrap())).unwrap();
+}

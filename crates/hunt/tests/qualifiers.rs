@@ -50,6 +50,7 @@ fn what_cannot_be_honoured_is_refused() {
         ("frag", "output $S [location = 0]", "", "cannot be a struct"),
         ("vert", "output f32 [location = 0, per_primitive]", "", "cannot be `per_primitive`"),
         ("comp", "workgroup f32 [binding = 0]", "", "only a resource has a `binding`"),
+        ("tese", "input array<f32, 24> [builtin = tess_level_outer]", "input_primitive = quads", "cannot have the type"),
         ("comp", "private f32 [zeroed]", "", "only shared memory"),
         ("comp", "workgroup f32 [external]", "", "is `external`"),
         ("comp", "workgroup array<f32, 2147483648>", "", "more than 2147483647 elements"),
@@ -97,4 +98,13 @@ fn a_built_in_of_either_sign_is_declared_once() {
     let ir = "swir 1\nglobal @index: input u32 [builtin = instance_index]\nglobal @base: input u32 [builtin = base_instance]
         fn @main() {\n%a: u32 = load @index\n%b: u32 = load @base\n}\nentry vert \"main\" = @main [variables = (@index, @base)]";
     assert_eq!(written(ir, Target::hlsl()).unwrap().matches("SV_StartInstanceLocation").count(), 1);
+}
+
+#[test]
+fn a_semantic_that_is_no_name_is_not_written() {
+    for (semantic, shown) in [("FOG1", "FOG1"), ("a; b", "TEXCOORD3"), ("SV_Target0", "TEXCOORD3")] {
+        let ir = module("vert", &format!("output f32 [location = 3, semantic = \"{semantic}\"]"), "store @v, 1f32", "");
+        let hlsl = written(&ir, Target::hlsl()).unwrap();
+        assert!(hlsl.contains(&format!(" : {shown};")), "{hlsl}");
+    }
 }

@@ -49,6 +49,15 @@ impl Space {
         matches!(self, Self::Uniform | Self::Storage | Self::PushConstant | Self::Physical | Self::ShaderRecord)
     }
 
+    /// Whether a shader uses at most one variable in it.
+    pub fn is_single(self) -> bool {
+        use Space::*;
+        matches!(
+            self,
+            PushConstant | TaskPayload | HitAttribute | IncomingRayPayload | IncomingCallableData | ShaderRecord
+        )
+    }
+
     pub fn is_read_only(self) -> bool {
         matches!(self, Self::Input | Self::Uniform | Self::PushConstant | Self::Handle | Self::ShaderRecord)
     }

@@ -15,7 +15,8 @@ pub(super) fn drop_meaningless(module: &mut Module, stage: Stage) {
             // The shader computes nothing of a uniform, and all invocations see the same.
             Space::Handle => {
                 global.flags -= Flags::PRECISE | Flags::NON_UNIFORM;
-                if !image.is_some_and(|image| image.storage) {
+                let may_hold_images = types.is_opaque(inner) && types.as_struct(inner).is_some();
+                if !image.map_or(may_hold_images, |image| image.storage) {
                     global.memory = Memory::empty();
                 }
             }

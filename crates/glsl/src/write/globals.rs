@@ -1,5 +1,6 @@
 //! The declarations of global variables, and of blocks of stage variables.
 
+use rustc_hash::FxHashSet;
 use shadewright_interface::is_per_vertex_array;
 use shadewright_ir::{
     Builtin, Dim, Flags, Global, GlobalId, Io, IoFlags, Length, Member, Memory, Space, Stage, Stages,
@@ -16,7 +17,7 @@ const OF_BLOCKS: IoFlags = IoFlags::PATCH.union(IoFlags::PER_PRIMITIVE).union(Io
 
 impl Writer<'_> {
     pub(super) fn globals(&mut self) {
-        let (mut last_space, mut has_push_constants) = (None, false);
+        let (mut last_space, mut singles) = (None, FxHashSet::default());
         for (id, global) in self.module.globals.entries() {
             // No code can use what is in a space that the stage lacks.
             let is_possible = Stages::of_space(global.space).admit(self.entry);
@@ -24,10 +25,10 @@ impl Writer<'_> {
                 continue;
             }
             self.at(global.span);
-            if global.space == Space::PushConstant && std::mem::replace(&mut has_push_constants, true) {
-                self.error("GLSL has room for only one block of push constants");
-            }
             let block = self.block_of(global);
+            if global.space.is_single() && !singles.insert(global.space) {
+                self.error(format!("GLSL has only one variable in `{}` space", global.space.name()));
+            }
             if last_space != Some(global.space) || block.is_some() {
                 self.blank_line();
             }
@@ -83,6 +84,9 @@ impl Writer<'_> {
         }
         self.add_slot(&mut layout, "location", global.io.location);
         self.add_number(&mut layout, "offset", global.offset);
+        if inner == Type::ATOMIC_COUNTER && global.binding.is_none() {
+            self.error("in GLSL, an atomic counter must state its binding");
+        }
         if global.attachment.is_none() && image.is_some_and(|image| image.dim == Dim::Subpass) {
             self.error("in GLSL, a subpass input must state the index of its attachment");
         }

@@ -1,5 +1,6 @@
 //! The members of the structs that pass between stages: their order, interpolation and semantics.
 
+use rustc_hash::FxHashSet;
 use shadewright_base::CompactSort;
 use shadewright_ir::{Builtin, EntryPoint, Flags, Io, IoFlags, Member, Modes, Scalar};
 use shadewright_ir::{Language, Space, Stage};
@@ -67,13 +68,29 @@ impl Writer<'_> {
             }
         }
         let is_dual = members.iter().any(|(member, _)| member.io.builtin.is_none() && member.io.index == Some(1));
+        let keeps_semantics = !self.module.is_unchecked() || self.are_semantics(members.iter().map(|it| it.0.io));
         for (member, name) in members {
+            let semantic = member.io.semantic.filter(|_| keeps_semantics || member.io.builtin.is_some());
+            let member = &Member { io: Io { semantic, ..member.io }, ..member.clone() };
             self.at(member.span);
             if is_dual && member.io.builtin.is_none() && member.io.location != Some(0) {
                 self.error("in HLSL, dual-source blending leaves room for no output but its two at location 0");
             }
             self.line(|this| this.stage_member(entry, space, member, name));
         }
+    }
+
+    /// Whether each that is no built-in has a semantic of its own that HLSL allows. A module may call any text one.
+    fn are_semantics(&self, members: impl Iterator<Item = Io>) -> bool {
+        let mut met = FxHashSet::default();
+        members.filter(|io| io.builtin.is_none()).all(|io| {
+            let text = io.semantic.map_or("", |it| &self.module.names[it]).to_ascii_uppercase();
+            let (word, index) = text.split_at(text.trim_end_matches(|it: char| it.is_ascii_digit()).len());
+            word.starts_with(|first: char| !first.is_ascii_digit())
+                && word.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
+                && word != "SV_TARGET"
+                && met.insert(format!("{word} {}", index.trim_start_matches('0')))
+        })
     }
 
     fn stage_member(&mut self, entry: &EntryPoint, space: Space, member: &Member, name: &str) {
@@ -127,10 +144,8 @@ impl Writer<'_> {
                 _ if (entry.stage, space) == (Stage::Fragment, Space::Output) => {
                     put!(self, "SV_Target{}", location + io.index.unwrap_or(0))
                 }
-                Some(own) if !self.module.names[own].to_ascii_uppercase().starts_with("SV_TARGET") => {
-                    self.put(&self.module.names[own])
-                }
-                _ => put!(self, "TEXCOORD{location}"),
+                Some(own) => self.put(&self.module.names[own]),
+                None => put!(self, "TEXCOORD{location}"),
             };
         };
         self.require(model.0, model.1, &format!("`{semantic}`"));

@@ -44,8 +44,14 @@ fn check(module: &Module, builtin: Builtin, (stage, space): (Stage, Space), ty: 
     for _ in 0..u32::from(is_repeated) + u32::from(is_array) {
         inner = inner.and_then(|ty| types.as_array(ty)).filter(|it| it.1 != Length::Runtime).map(|it| it.0);
     }
+    let count = match builtin {
+        Builtin::TessLevelOuter => Some(4),
+        Builtin::TessLevelInner => Some(2),
+        Builtin::HitTriangleVertexPositions => Some(3),
+        _ => None,
+    };
     let unsigned = |ty: Type| if ty.component() == Some(Scalar::I32) { ty.with_component(Scalar::U32) } else { ty };
-    let suits = inner.map(unsigned) == Some(element);
+    let suits = inner.map(unsigned) == Some(element) && count.is_none_or(|count| types.as_array(ty).is_some_and(|it| it.1 == Length::Fixed(count)));
     require!(suits, "the built-in `{name}` cannot have the type `{}`", type_name(module, ty));
     Ok(())
 }

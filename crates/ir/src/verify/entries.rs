@@ -46,6 +46,8 @@ impl Stages {
             InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset => &[Fragment],
             ImageRead if is_subpass() => &[Fragment],
             ControlBarrier if module.as_u32(first()) == Some(scope::WORKGROUP) => &[TessControl, Compute, Task, Mesh],
+            Store if module.type_of(first()).space() == Some(Space::HitAttribute) => &[Intersection],
+            Store if module.type_of(first()).space() == Some(Space::TaskPayload) => &[Task],
             EmitVertex | EndPrimitive => &[Geometry],
             SetMeshOutputs => &[Mesh],
             EmitMeshTasks => &[Task],

@@ -6,8 +6,7 @@ use shadewright_passes::tools::reached_code;
 
 /// A shader may use only one variable in each of some spaces.
 pub(super) fn report_rivals(module: &Module, diagnostics: &mut Diagnostics) {
-    use Space::*;
-    for space in [PushConstant, TaskPayload, HitAttribute, IncomingRayPayload, IncomingCallableData, ShaderRecord] {
+    for &space in Space::ALL.iter().filter(|space| space.is_single()) {
         if module.globals.iter().filter(|global| global.space == space).count() < 2 {
             continue;
         }

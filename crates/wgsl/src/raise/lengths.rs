@@ -2,18 +2,17 @@
 
 use rustc_hash::FxHashMap;
 use shadewright_base::Diagnostics;
-use shadewright_ir::{Length, Module, Space, Type, Types};
+use shadewright_ir::{Length, Module, Space, Type};
 
 use super::code;
 use crate::language::LONGEST_ARRAY;
 
 pub(super) fn refuse_long_arrays(module: &Module, diagnostics: &mut Diagnostics) {
-    if module.types.greatest_length() <= LONGEST_ARRAY {
+    if module.types.greatest_length() <= LONGEST_ARRAY && module.types.specialized_lengths().next().is_none() {
         return;
     }
     let mut known = FxHashMap::default();
-    let mut is_refused =
-        |ty: Type| ty.space() != Some(Space::Storage) && is_long(&module.types, ty.pointee(), &mut known);
+    let mut is_refused = |ty: Type| ty.space() != Some(Space::Storage) && is_long(module, ty.pointee(), &mut known);
     let refused = code(module).find(|&id| {
         is_refused(module[id].ty) || module.operands_of(id).iter().any(|&operand| is_refused(module.type_of(operand)))
     });
@@ -23,13 +22,19 @@ pub(super) fn refuse_long_arrays(module: &Module, diagnostics: &mut Diagnostics)
     }
 }
 
-fn is_long(types: &Types, ty: Type, known: &mut FxHashMap<Type, bool>) -> bool {
+fn is_long(module: &Module, ty: Type, known: &mut FxHashMap<Type, bool>) -> bool {
+    let types = &module.types;
+    // The length of an array that stays specialized is the host's to get right.
+    let count = |length| match length {
+        Length::Specialized(id) if module.as_const(id.into()).is_none() => None,
+        _ => module.default_length(length),
+    };
     match (types.as_array(ty), types.as_struct(ty)) {
-        (Some((_, Length::Fixed(count))), _) if count > LONGEST_ARRAY => true,
-        (Some((element, _)), _) => is_long(types, element, known),
+        (Some((_, length)), _) if count(length) > Some(LONGEST_ARRAY) => true,
+        (Some((element, _)), _) => is_long(module, element, known),
         (_, Some(_)) if let Some(&answer) = known.get(&ty) => answer,
         (_, Some(id)) => {
-            let answer = types.structs[id].members.iter().any(|member| is_long(types, member.ty, known));
+            let answer = types.structs[id].members.iter().any(|member| is_long(module, member.ty, known));
             *known.entry(ty).or_insert(answer)
         }
         _ => false,

@@ -282,21 +282,12 @@ impl Lowering<'_> {
     pub(crate) fn add_global(&mut self, global: Global) -> GlobalId {
         let Global { space, span, io, .. } = global;
         let id = self.b.module.globals.push(global);
-        let is_single = matches!(
-            space,
-            Space::PushConstant
-                | Space::ShaderRecord
-                | Space::TaskPayload
-                | Space::HitAttribute
-                | Space::IncomingRayPayload
-                | Space::IncomingCallableData
-        );
         if let Some(&(_, earlier)) = self.interface.singles.iter().find(|single| single.0 == space) {
             self.report(
                 Diagnostic::error(span, "a shader can have only one variable with this storage")
                     .label(earlier, "the first"),
             );
-        } else if is_single {
+        } else if space.is_single() {
             self.interface.singles.push((space, span));
         }
         match (space, io.location) {

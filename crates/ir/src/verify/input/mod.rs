@@ -1,0 +1,78 @@
+//! Checks what only SPIR-V and the text IR can get wrong, since the grammar or the rules of each language keep it out.
+
+mod code;
+mod stages;
+
+use rustc_hash::FxHashSet;
+use shadewright_base::Span;
+
+use super::Check;
+use super::terms::ends_in_runtime_array;
+use crate::{Builtin, Dim, Flags, Global, Image, Language, Module, Scalar, Space, Type, TypeKind};
+
+/// Gives the first fault.
+pub(super) fn check(module: &Module) -> Result<(), (Span, String)> {
+    if i32::try_from(module.types.greatest_length()).is_err() {
+        return Err((Span::NONE, format!("an array cannot have more than {} elements", i32::MAX)));
+    }
+    module
+        .globals
+        .iter()
+        .try_for_each(|global| check_global(module, global).map_err(|message| (global.span, message)))?;
+    check_shared_blocks(module)?;
+    for entry in &module.entry_points {
+        stages::check_sizes(module, entry).map_err(|message| (entry.span, message))?;
+        let mut builtins = FxHashSet::default();
+        for global in entry.variables.iter().map(|&id| &module.globals[id]) {
+            stages::check_variable(module, entry, global, &mut builtins).map_err(|message| (global.span, message))?;
+        }
+    }
+    let mut insts = module.functions.iter().flat_map(|function| module.walk(function.body));
+    insts.try_for_each(|id| match code::mistake(module, id) {
+        Some(mistake) => Err((module.origins[id].span, mistake.into())),
+        None => Ok(()),
+    })
+}
+
+/// With several entry points, each may have its own kind.
+fn check_shared_blocks(module: &Module) -> Result<(), (Span, String)> {
+    let shared = || module.globals.iter().filter(|global| global.space == Space::Workgroup);
+    let is_mixed = module.entry_points.len() == 1 && shared().any(|global| global.layout.is_some());
+    match shared().find(|global| is_mixed && global.layout.is_none()) {
+        Some(loose) => Err((loose.span, "either all that is shared is in blocks, or nothing".into())),
+        None => Ok(()),
+    }
+}
+
+fn check_global(module: &Module, global: &Global) -> Check {
+    require!(
+        !global.flags.contains(Flags::ZEROED) || global.space == Space::Workgroup,
+        "only shared memory is `zeroed`"
+    );
+    require!(
+        !global.flags.contains(Flags::EXTERNAL) || can_be_external(module, global.ty),
+        "only a plain two-dimensional texture of floats is `external`"
+    );
+    let is_own = matches!(global.space, Space::Private | Space::Workgroup) || global.space.is_stage_io();
+    require!(!is_own || global.binding.is_none(), "only a resource has a `binding`");
+    let is_open = ends_in_runtime_array(&module.types, module.types.innermost(global.ty));
+    require!(!is_open || global.space != Space::Uniform, "a uniform buffer cannot end in an array of no size");
+    let is_of_glsl = matches!(module.language, Language::Glsl(_) | Language::Essl(_));
+    require!(global.io.builtin != Some(Builtin::Legacy) || is_of_glsl, "only GLSL has `legacy` built-ins");
+    Ok(())
+}
+
+fn can_be_external(module: &Module, ty: Type) -> bool {
+    matches!(
+        module.types.kind(ty),
+        TypeKind::Image(Image {
+            dim: Dim::D2,
+            texel: Scalar::F32,
+            arrayed: false,
+            multisampled: false,
+            depth: false,
+            storage: false,
+            ..
+        })
+    )
+}
