@@ -244,7 +244,7 @@ fn a_long_array_of_wgsl_is_in_a_storage_buffer() {
 }
 
 #[test]
-fn glsl_refuses_the_globals_that_it_cannot_declare() {
+fn globals_that_glsl_cannot_declare_are_refused() {
     let block = "struct $B [block] {\na: f32\n}\nlayout &0 = plain [size = 4, align = 4]
         layout &1 = struct(0: &0) [size = 4, align = 4]";
     for (globals, body, words) in [
@@ -253,11 +253,7 @@ fn glsl_refuses_the_globals_that_it_cannot_declare() {
             "",
             "only one variable",
         ),
-        (
-            "global @a: workgroup $B [layout = &1]\nglobal @b: workgroup f32",
-            "%a: $B = load @a\nstore @b, 1f32",
-            "or nothing",
-        ),
+        ("global @a: workgroup $B [layout = &1]\nglobal @b: workgroup f32", "store @b, 1f32", "or nothing"),
         ("api opengl\nglobal @a: handle atomic_counter", "", "must state its binding"),
     ] {
         let entry = "entry comp \"main\" = @main [workgroup_size = (1u32, 1u32, 1u32)]";

@@ -50,7 +50,12 @@ fn what_cannot_be_honoured_is_refused() {
         ("frag", "output $S [location = 0]", "", "cannot be a struct"),
         ("vert", "output f32 [location = 0, per_primitive]", "", "cannot be `per_primitive`"),
         ("comp", "workgroup f32 [binding = 0]", "", "only a resource has a `binding`"),
-        ("tese", "input array<f32, 24> [builtin = tess_level_outer]", "input_primitive = quads", "cannot have the type"),
+        (
+            "tese",
+            "input array<f32, 24> [builtin = tess_level_outer]",
+            "input_primitive = quads",
+            "cannot have the type",
+        ),
         ("comp", "private f32 [zeroed]", "", "only shared memory"),
         ("comp", "workgroup f32 [external]", "", "is `external`"),
         ("comp", "workgroup array<f32, 2147483648>", "", "more than 2147483647 elements"),

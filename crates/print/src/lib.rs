@@ -25,7 +25,7 @@ use shadewright_base::IdVec;
 use shadewright_ir::{FunctionId, GlobalId, InstId, Module, Op, Region, Value};
 use smallvec::SmallVec;
 
-pub use names::{Name, Names};
+pub use names::{Name, Names, legal_name};
 pub use page::{Page, Printer};
 pub use shadewright_ir::callees_first;
 pub use statements::{Exit, Flag, Header, Statement};

@@ -4,6 +4,8 @@
 //! them. A local never hides another local. It may hide a global or a built-in, as it did in the source; if the function
 //! turns out to mention what is hidden, [`Names::take_clash`] says so, and printing it again gives the local a new name.
 
+use std::borrow::Cow;
+
 use std::fmt::Write;
 
 use shadewright_base::{IdVec, Interner, Symbol};
@@ -80,8 +82,7 @@ impl Names {
     }
 
     fn choose(&mut self, wanted: &str, suits: impl Fn(Slot) -> bool) -> Symbol {
-        let legal = (!is_identifier(wanted)).then(|| legalize(wanted));
-        let stem = legal.as_deref().unwrap_or(wanted);
+        let stem = &*legal_name(wanted);
         let first = self.intern(stem);
         if suits(self.slots[first]) && !(self.is_reserved)(stem) {
             return first;
@@ -154,8 +155,12 @@ fn has_reserved_prefix(text: &str) -> bool {
     ["gl_", "GL_", "webgl_", "_webgl_"].iter().any(|prefix| text.starts_with(prefix))
 }
 
-fn legalize(text: &str) -> String {
+/// The nearest name that every language allows. It is this that may hide a built-in.
+pub fn legal_name(text: &str) -> Cow<'_, str> {
+    if is_identifier(text) {
+        return text.into();
+    }
     let words: Vec<&str> = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let joined = words.join("_");
-    if is_identifier(&joined) { joined } else { format!("v{joined}") }
+    if is_identifier(&joined) { joined } else { format!("v{joined}") }.into()
 }

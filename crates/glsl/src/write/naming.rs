@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright_base::{CompactSort, Diagnostic, IdVec, Span, Symbol};
 use shadewright_interface::{Choices, Named};
 use shadewright_ir::{FunctionId, Global, GlobalId, Member, Module, ReferenceId, Space, StructId, Type};
-use shadewright_print::{Name, Names};
+use shadewright_print::{Name, Names, legal_name};
 
 use super::Writer;
 use crate::language::{Feature, Meaning, Source, VariableId, meanings_of};
@@ -131,7 +131,7 @@ impl<'a> Writer<'a> {
 
     /// A global name that no host looks up. It hides no built-in function.
     pub(super) fn own_name(&mut self, wanted: &str) -> Name {
-        let hides = meanings_of(wanted).iter().any(|meaning| match meaning {
+        let hides = meanings_of(&legal_name(wanted)).iter().any(|meaning| match meaning {
             Meaning::Function(overloads) => overloads.get().iter().any(|row| self.cost(row.gate).is_possible()),
             _ => false,
         });

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright_base::{IdVec, Symbol};
 use shadewright_interface::{Choices, Named};
 use shadewright_ir::{Const, FunctionId, Global, GlobalId, InstId, Language, Module, Space, StructId, Type};
-use shadewright_print::{Name, Names, Printer};
+use shadewright_print::{Name, Names, Printer, legal_name};
 
 use super::words::{is_intrinsic, is_reserved};
 use super::{ShaderModel, Shape, Writer};
@@ -54,7 +54,7 @@ impl<'a> Writer<'a> {
 
     /// A global name that hides no intrinsic.
     pub(super) fn own_name(&mut self, wanted: &str) -> Name {
-        self.page.names.global(wanted, is_intrinsic(wanted))
+        self.page.names.global(wanted, is_intrinsic(&legal_name(wanted)))
     }
 
     pub(super) fn name_local(&mut self, id: InstId, otherwise: &'static str) -> Name {

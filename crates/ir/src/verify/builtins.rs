@@ -51,7 +51,8 @@ fn check(module: &Module, builtin: Builtin, (stage, space): (Stage, Space), ty: 
         _ => None,
     };
     let unsigned = |ty: Type| if ty.component() == Some(Scalar::I32) { ty.with_component(Scalar::U32) } else { ty };
-    let suits = inner.map(unsigned) == Some(element) && count.is_none_or(|count| types.as_array(ty).is_some_and(|it| it.1 == Length::Fixed(count)));
+    let suits = inner.map(unsigned) == Some(element)
+        && count.is_none_or(|count| types.as_array(ty).is_some_and(|it| it.1 == Length::Fixed(count)));
     require!(suits, "the built-in `{name}` cannot have the type `{}`", type_name(module, ty));
     Ok(())
 }

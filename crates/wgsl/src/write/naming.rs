@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright_base::{IdVec, Symbol};
 use shadewright_interface::{Choices, Named};
 use shadewright_ir::{FunctionId, Global, GlobalId, Module, Op, Space, StructId};
-use shadewright_print::{Form, Name, Names, Printer};
+use shadewright_print::{Form, Name, Names, Printer, legal_name};
 
 use super::Writer;
 use crate::language::{self, Access, AddressSpace, Keyword, TexelFormat};
@@ -73,11 +73,10 @@ impl<'a> Writer<'a> {
     }
 
     fn global_name(&mut self, wanted: &str) -> Name {
-        let hides = is_predeclared(wanted);
-        if is_identifier(wanted) && !hides && !self.page.names.is_global(wanted) {
+        if is_identifier(wanted) && !is_predeclared(wanted) && !self.page.names.is_global(wanted) {
             return self.page.names.exact(wanted);
         }
-        self.page.names.global(wanted, hides)
+        self.page.names.global(wanted, is_predeclared(&legal_name(wanted)))
     }
 
     pub(super) fn name_globals(&mut self) {

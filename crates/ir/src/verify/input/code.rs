@@ -15,7 +15,8 @@ fn size_mistake(module: &Module, id: InstId) -> Option<&'static str> {
         (ty, count) = (element, count.saturating_mul(module.default_length(length).unwrap_or(1).into()));
     }
     let is_specialized = matches!(module.types.as_array(module[id].ty), Some((_, Length::Specialized(_))));
-    (is_specialized && count > limits::VALUE_SCALARS).then_some("with its default length, this array is too large to copy")
+    (is_specialized && count > limits::VALUE_SCALARS)
+        .then_some("with its default length, this array is too large to copy")
 }
 
 fn ordering_mistake(module: &Module, id: InstId) -> Option<&'static str> {
