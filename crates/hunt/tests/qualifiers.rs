@@ -113,3 +113,18 @@ fn a_semantic_that_is_no_name_is_not_written() {
         assert!(hlsl.contains(&format!(" : {shown};")), "{hlsl}");
     }
 }
+
+#[test]
+fn a_mask_of_the_subgroup_may_be_signed() {
+    let body = "%m: vec4<i32> = load @v\n%n: vec4<i32> = bit_and %m, vec4<i32>(1, 1, 1, 1)";
+    let hlsl =
+        written(&module("comp", "input vec4<i32> [builtin = subgroup_lt_mask]", body, ""), Target::hlsl()).unwrap();
+    assert!(hlsl.contains("WaveGetLaneIndex()"), "{hlsl}");
+}
+
+#[test]
+fn an_image_for_atomics_has_a_format_for_them() {
+    let body = "%p: ptr<texel, u32> = texel_pointer @v, vec2<i32>(0, 0), 0i32";
+    let ir = module("comp", "handle image<d2, u32, storage, rgba8ui> [binding = 0]", body, "");
+    assert!(written(&ir, Target::glsl()).unwrap_err().contains("one component of 32 or 64 bits"));
+}

@@ -86,7 +86,10 @@ pub(super) fn compute(module: &mut Module, model: Option<ShaderModel>) -> Result
             FragCoord => frag_coord(builder, global.into()),
             VertexIndex => from_start(builder, global.into(), BaseVertex),
             InstanceIndex => from_start(builder, global.into(), BaseInstance),
-            _ => mask(builder, global.into(), builtin),
+            _ => {
+                let mask = mask(builder, global.into(), builtin);
+                builder.convert(mask, builder.module[id].ty.component().unwrap_or(Scalar::U32))
+            }
         };
         let ty = builder.module[id].ty;
         Outcome::Replace(path.first().map_or(whole, |&index| builder.emit(Op::Index, ty, &[whole, index])))

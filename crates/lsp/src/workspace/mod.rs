@@ -193,7 +193,8 @@ impl Workspace {
     pub(crate) fn all_paths(&mut self) -> Vec<String> {
         let mut paths: Vec<String> = self.documents.values().map(|document| document.path.clone()).collect();
         paths.extend(self.listing.shaders(&self.buffers));
-        paths.sort_by_cached_key(|path| self.may_be_header(path, &key_of(path)));
+        let headers: Vec<_> = paths.extract_if(.., |path| self.may_be_header(path, &key_of(path))).collect();
+        paths.extend(headers);
         paths
     }
 

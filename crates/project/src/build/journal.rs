@@ -14,6 +14,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::Folder;
 use crate::inputs::Evidence;
 use crate::{Failure, Inputs};
+use shadewright_base::CompactSort;
 
 /// A file's name within its job, and its name in the store.
 pub(super) type Stored = (String, String);
@@ -120,7 +121,9 @@ impl Journal {
         published: BTreeSet<String>,
         folder: &Folder,
     ) -> Result<Vec<String>, Failure> {
-        let keys: BTreeSet<u128> = keys.iter().copied().collect();
+        let mut keys = keys.to_vec();
+        keys.compact_sort();
+        keys.dedup();
         let gone = self.published.difference(&published).cloned().collect();
         if self.appender.take().is_some() || self.lines != keys.len() || self.published != published {
             let (mut text, mut written) =

@@ -1,6 +1,6 @@
 //! Tidies a function's steps: drops what nothing uses, and declares each variable where a person would.
 
-use shadewright_base::Id;
+use shadewright_base::{CompactSort, Id};
 use shadewright_ir::{Effect, InstId, Memory, Op, Space, Type, Value};
 
 use super::Reader;
@@ -81,7 +81,7 @@ impl Reader<'_> {
             for variable in std::mem::take(&mut self.code.variables) {
                 self.place(variable, &scopes, &mut survey);
             }
-            survey.declarations.sort_unstable_by(|a, b| b.cmp(a));
+            survey.declarations.compact_sort_by(|a, b| b.cmp(a));
         }
         survey
     }

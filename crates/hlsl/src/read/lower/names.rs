@@ -4,7 +4,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright_base::index::{DefinitionId, DefinitionKind};
-use shadewright_base::{Diagnostic, Id, IdVec, Span, Symbol, closest, define_id};
+use shadewright_base::{CompactSort, Diagnostic, Id, IdVec, Span, Symbol, closest, define_id};
 use shadewright_front::Scopes;
 use shadewright_front::syntax::Name;
 use shadewright_ir::{Type, Value};
@@ -296,7 +296,7 @@ impl Lowering<'_> {
         let lasting = self.names.table.iter().map(|(&(_, symbol), binding)| (symbol, binding));
         let fitting = self.names.locals.visible().chain(lasting).filter(|(_, binding)| binding.entity.noun() == wanted);
         let mut symbols: Vec<Symbol> = fitting.map(|(symbol, _)| symbol).collect();
-        symbols.sort_unstable();
+        symbols.compact_sort();
         let builtins = builtin::names().filter(|_| wanted == "function");
         closest(text, symbols.into_iter().map(|symbol| self.text(symbol)).chain(builtins).filter(|&near| near != text))
     }

@@ -1,7 +1,7 @@
 //! The bodies of functions, and their parameters as those see them.
 
 use shadewright_base::index::DefinitionKind;
-use shadewright_base::{Id, Symbol};
+use shadewright_base::{CompactSort, Id, Symbol};
 use shadewright_front::syntax::{BinaryOp, ExprId, ExprKind};
 use shadewright_ir::{Memory, Op, Param, Passing, Region, Space, Type, Value};
 
@@ -141,7 +141,7 @@ impl Lowering<'_> {
                 _ => {}
             }
         }
-        names.sort_unstable();
+        names.compact_sort();
         names
     }
 
