@@ -274,3 +274,15 @@ fn a_name_that_loses_its_odd_characters_hides_nothing() {
     let wgsl = compile(&Source::new("a.swir", &format!("swir 1\n{ir}")), &Target::wgsl().keep_unused(true)).unwrap();
     check(&Source::new("a.wgsl", wgsl.text().unwrap())).unwrap();
 }
+
+#[test]
+fn the_invocations_of_a_workgroup_can_be_counted() {
+    let error = check(&Source::new("a.comp.hlsl", "[numthreads(65536, 65536, 1)] void main() {}")).unwrap_err();
+    assert!(error.to_string().contains("must fit in 32 bits"), "{error}");
+}
+
+#[test]
+fn an_index_of_wgsl_may_be_too_large_for_an_int() {
+    let shader = "RWStructuredBuffer<int> data; [numthreads(1, 1, 1)] void main() { data[4294967293u] = 1; }";
+    is_written(Language::Hlsl, &format!("// comp\n{shader}"));
+}

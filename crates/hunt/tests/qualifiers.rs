@@ -116,9 +116,9 @@ fn a_semantic_that_is_no_name_is_not_written() {
 
 #[test]
 fn a_mask_of_the_subgroup_may_be_signed() {
-    let body = "%m: vec4<i32> = load @v\n%n: vec4<i32> = bit_and %m, vec4<i32>(1, 1, 1, 1)";
-    let hlsl =
-        written(&module("comp", "input vec4<i32> [builtin = subgroup_lt_mask]", body, ""), Target::hlsl()).unwrap();
+    let body = "%m: vec4<i32> = load @v\n%n: vec4<i32> = bit_and %m, vec4<i32>(1, 1, 1, 1)\nstore @kept, %n";
+    let globals = "input vec4<i32> [builtin = subgroup_lt_mask]\nglobal @kept: workgroup vec4<i32>";
+    let hlsl = written(&module("comp", globals, body, ""), Target::hlsl()).unwrap();
     assert!(hlsl.contains("WaveGetLaneIndex()"), "{hlsl}");
 }
 
@@ -127,4 +127,16 @@ fn an_image_for_atomics_has_a_format_for_them() {
     let body = "%p: ptr<texel, u32> = texel_pointer @v, vec2<i32>(0, 0), 0i32";
     let ir = module("comp", "handle image<d2, u32, storage, rgba8ui> [binding = 0]", body, "");
     assert!(written(&ir, Target::glsl()).unwrap_err().contains("one component of 32 or 64 bits"));
+}
+
+#[test]
+fn an_image_that_a_callee_reads_is_not_write_only() {
+    let image = "image<d1, f32, storage, rg16f>";
+    let callee = format!(
+        "fn @read(%p: ptr<handle, {image}> [pointer, write_only]) {{
+        %i: {image} = load %p\n%t: vec4<f32> = image_read %i, 0i32\n}}"
+    );
+    let ir = module("comp", &format!("handle {image} [binding = 0, write_only]\n{callee}"), "call @read(@v)", "");
+    let glsl = written(&ir, Target::glsl()).unwrap();
+    assert!(!glsl.contains("writeonly"), "{glsl}");
 }

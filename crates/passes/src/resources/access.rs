@@ -1,6 +1,7 @@
 //! SPIR-V can call memory read-only and yet write it, or the other way round, and real modules do. No language of text can.
 
-use shadewright_ir::{InstId, Member, Memory, Module, Op, Type, Value};
+use rustc_hash::FxHashMap;
+use shadewright_ir::{InstId, Member, Memory, Module, Op, Passing, Type, Value};
 
 use crate::places::member_index;
 
@@ -11,10 +12,31 @@ pub fn correct_access(module: &mut Module) {
     if !stated.intersects(Memory::READ_ONLY | Memory::WRITE_ONLY) {
         return;
     }
-    let code = module.functions.iter().flat_map(|function| module.walk(function.body));
-    let uses: Vec<(InstId, Memory)> = code.filter_map(|id| Some((id, ruled_out(module, id)? & stated))).collect();
-    for (id, untrue) in uses.into_iter().filter(|(_, untrue)| !untrue.is_empty()) {
-        take_off(module, module.operands_of(id)[0], untrue);
+    let (mut pending, mut arguments) = (Vec::new(), FxHashMap::<InstId, Vec<Value>>::default());
+    for id in module.functions.iter().flat_map(|function| module.walk(function.body)) {
+        if module[id].op == Op::Call {
+            for (param, &argument) in module.functions[module[id].callee()].params.iter().zip(module.operands_of(id)) {
+                if param.passing == Passing::Pointer || module.types.is_opaque(module[param.inst].ty) {
+                    arguments.entry(param.inst).or_default().push(argument);
+                }
+            }
+        } else if let Some(untrue) = ruled_out(module, id).filter(|untrue| untrue.intersects(stated)) {
+            pending.push((module.operands_of(id)[0], untrue));
+        }
+    }
+    // What is untrue of a parameter is untrue of its arguments.
+    let mut of_params = FxHashMap::<InstId, Memory>::default();
+    while let Some((place, untrue)) = pending.pop() {
+        let Some(root) = take_off(module, place, untrue) else { continue };
+        let Some(given) = arguments.get(&root) else { continue };
+        let known = of_params.entry(root).or_default();
+        if !known.contains(untrue) {
+            *known |= untrue;
+            pending.extend(given.iter().map(|&argument| (argument, untrue)));
+        }
+    }
+    for param in module.functions.iter_mut().flat_map(|function| &mut function.params) {
+        param.memory -= of_params.get(&param.inst).copied().unwrap_or_default();
     }
 }
 
@@ -28,7 +50,8 @@ fn ruled_out(module: &Module, id: InstId) -> Option<Memory> {
     }
 }
 
-fn take_off(module: &mut Module, mut place: Value, untrue: Memory) {
+/// Follows a pointer or image back to its start, and gives that unless it is a global.
+fn take_off(module: &mut Module, mut place: Value, untrue: Memory) -> Option<InstId> {
     let whole = module.types.innermost(module.type_of(place).pointee());
     members_of(module, whole).iter_mut().for_each(|member| member.memory -= untrue);
     while let Some(id) = place.as_inst() {
@@ -36,13 +59,12 @@ fn take_off(module: &mut Module, mut place: Value, untrue: Memory) {
             Op::Access => take_off_members(module, id, untrue),
             Op::TexelPointer => {}
             Op::Load | Op::Let if module.types.is_opaque(module[id].ty) => {}
-            _ => return,
+            _ => return Some(id),
         }
         place = module.operands_of(id)[0];
     }
-    if let Some(global) = place.as_global() {
-        module.globals[global].memory -= untrue;
-    }
+    module.globals[place.as_global()?].memory -= untrue;
+    None
 }
 
 /// Of those that an `access` goes through.

@@ -107,7 +107,8 @@ fn faulty_operands(module: &Module, id: InstId) -> SmallVec<[usize; 2]> {
                 let count =
                     module.types.as_array(ty).map_or(module.types.part_count(ty), |it| module.default_length(it.1));
                 ty = part_type(module, ty, operands[position]);
-                is_outside(position, count.unwrap_or(u32::MAX))
+                // An index is written with no suffix, and so as an `i32`.
+                is_outside(position, count.unwrap_or(1 << 31))
             };
             return (1..=last).filter(is_faulty).collect();
         }

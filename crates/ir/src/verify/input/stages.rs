@@ -12,8 +12,6 @@ pub(super) fn check_sizes(module: &Module, entry: &EntryPoint) -> Check {
     let is_empty = [entry.output_vertices, entry.output_primitives].contains(&Some(0));
     require!(entry.stage != Stage::Mesh || !is_empty, "a mesh has room for at least one vertex and one primitive");
     let size = entry.workgroup_size.map(|size| size.map(|size| module.as_u32(size)));
-    let invocations = size.into_iter().flatten().flatten().try_fold(1, u32::checked_mul);
-    require!(invocations.is_some(), "the number of a workgroup's invocations must fit in 32 bits");
     match size.and_then(|size| entry.modes.unmet_by(size)) {
         Some(needs) => Err(format!("these derivative groups need a workgroup with {needs}")),
         None => Ok(()),
