@@ -286,3 +286,16 @@ fn an_index_of_wgsl_may_be_too_large_for_an_int() {
     let shader = "RWStructuredBuffer<int> data; [numthreads(1, 1, 1)] void main() { data[4294967293u] = 1; }";
     is_written(Language::Hlsl, &format!("// comp\n{shader}"));
 }
+
+#[test]
+fn the_size_of_an_image_is_of_integers() {
+    const TYPE_IMAGE: u32 = 9 << 16 | 25;
+    const QUERY_SIZE_LOD: u32 = 5 << 16 | 103;
+    let shader = "#version 460\nuniform sampler2D map; out ivec2 size; void main() { size = textureSize(map, 0).yx; }";
+    let mut words = compile(&Source::new("a.frag", shader), &Target::spirv()).unwrap().words().unwrap().to_vec();
+    let [image, result] =
+        [TYPE_IMAGE, QUERY_SIZE_LOD].map(|first| words.iter().position(|&it| it == first).unwrap() + 1);
+    words[result] = words[image];
+    let bytes: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).collect();
+    assert!(check(&Source::new("a.spv", &bytes)).unwrap_err().to_string().contains("not of integers"));
+}

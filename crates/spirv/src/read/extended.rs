@@ -72,6 +72,7 @@ impl Reader<'_> {
             Std::MatrixInverse => self.op(Op::Inverse, ty, &[first]),
             Std::PackDouble2x32 | Std::UnpackDouble2x32 => self.op(Op::Bitcast, ty, &[first]),
             Std::Modf | Std::Frexp => {
+                ensure!(ty.is_numeric(), "the result is not a number");
                 let (op, second) =
                     if function == Std::Modf { (Op::Modf, ty) } else { (Op::Frexp, ty.with_component(Scalar::I32)) };
                 let (place, pair) =

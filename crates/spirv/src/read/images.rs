@@ -88,6 +88,7 @@ impl Reader<'_> {
     }
 
     fn query(&mut self, op: Op, ty: Type, operands: Operands<'_>) -> Outcome<Value> {
+        ensure!(ty.component().is_some_and(Scalar::is_integer), "the result is not of integers");
         let (operands, scalar) = (self.value_list(operands.0)?, ty.component().filter(|&it| it == Scalar::U32));
         self.op(op, ty.with_component(scalar.unwrap_or(Scalar::I32)), &operands)
     }
