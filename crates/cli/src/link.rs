@@ -46,7 +46,8 @@ pub(crate) fn run(matches: &ArgMatches, reporter: &mut Reporter) -> Result<(), O
     let pipeline = options::link(&inputs, &Reading::new(matches), &DISK, &target).map_err(Outcome::refused)?;
     reporter.report(&Outcome::success(&pipeline.warnings));
 
-    let read: BTreeSet<&String> = pipeline.stages.iter().flat_map(|stage| stage.output.dependencies()).collect();
+    let mut read = BTreeSet::new();
+    pipeline.stages.iter().for_each(|stage| read.extend(stage.output.dependencies()));
     let read: Vec<String> = read.into_iter().cloned().collect();
     let files = options::pipeline_files(&pipeline, &HostLanguage::wanted(matches), &options::host_options(matches));
     let mut files: Vec<_> = files.into_iter().map(|(name, bytes)| (folder.join(name), bytes)).collect();

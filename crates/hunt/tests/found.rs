@@ -299,3 +299,15 @@ fn the_size_of_an_image_is_of_integers() {
     let bytes: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).collect();
     assert!(check(&Source::new("a.spv", &bytes)).unwrap_err().to_string().contains("not of integers"));
 }
+
+#[test]
+fn an_index_may_be_out_of_bounds_once_its_constants_have_their_defaults() {
+    let body = "%i: u32 = min %n, 9u32\n%p: ptr<workgroup, u32> = access @a, %i\nstore %p, 1u32";
+    is_written(Language::Ir, &format!("swir 1\n{}", compute("%n: u32 = spec_constant(0) 7u32", body)));
+}
+
+#[test]
+fn members_may_share_a_name() {
+    let declarations = "struct $S {\nx: u32\nx: u32\n}\nglobal @s: workgroup $S";
+    is_written(Language::Ir, &format!("swir 1\n{}", compute(declarations, "store @s, $S(1, 2)")));
+}

@@ -56,6 +56,7 @@ fn what_cannot_be_honoured_is_refused() {
             "input_primitive = quads",
             "cannot have the type",
         ),
+        ("frag", "private f32", "feedback_strides = (0: 0)", "have no transform feedback"),
         ("comp", "private f32 [zeroed]", "", "only shared memory"),
         ("comp", "workgroup f32 [external]", "", "is `external`"),
         ("comp", "workgroup array<f32, 2147483648>", "", "more than 2147483647 elements"),

@@ -216,12 +216,16 @@ impl<'a> Writer<'a> {
             }
         }
         for (id, definition) in types.structs.entries() {
-            let mut siblings: Option<Names> = None;
+            let (mut siblings, mut met) = (None::<Names>, FxHashSet::default());
             for member in &definition.members {
                 let text = self.text_or(member.name, "");
                 let is_kept = for_host.contains(&id) && !text.is_empty() && !is_foreign(module);
                 self.names.host.extend(is_kept.then_some((text, member.span)));
-                if is_kept || member.io.builtin.is_some() || Names::is_identifier(text) && !is_reserved(text) {
+                let is_first = !module.is_unchecked() || met.insert(text);
+                if is_kept
+                    || member.io.builtin.is_some()
+                    || Names::is_identifier(text) && !is_reserved(text) && is_first
+                {
                     self.names.members[id].push(text.into());
                     continue;
                 }

@@ -114,7 +114,9 @@ impl Settings {
                 Reading::new(&parse(reading_flags, flags).expect("each flag is sound, and none excludes another"));
             // Of two values for a macro the later counts.
             let defines = std::mem::take(&mut reading.defines).into_iter();
-            reading.defines = defines.collect::<BTreeMap<_, _>>().into_iter().collect();
+            let mut latest = BTreeMap::new();
+            latest.extend(defines);
+            reading.defines = latest.into_iter().collect();
             reading
         };
         let particular = own.iter().map(|&(path, _)| {

@@ -1,13 +1,20 @@
 //! Constant indices that are out of bounds. They may stand in code that never runs, but compilers and validators refuse them.
 
-use shadewright_ir::{InstId, Length, Module, Op};
+use rustc_hash::FxHashMap;
+use shadewright_ir::{Const, Effect, InstId, Length, Module, Op, Value, eval};
 use smallvec::SmallVec;
 
 use crate::places::{part_type, set_operand};
 use crate::rewrite::{Outcome, TooLarge, rewrite};
 
+type Computed = FxHashMap<Value, Const>;
+
 /// The positions of such indices among an instruction's operands.
 pub(crate) fn stray_indices(module: &Module, id: InstId) -> SmallVec<[usize; 2]> {
+    strays_among(module, id, &Computed::default())
+}
+
+fn strays_among(module: &Module, id: InstId, computed: &Computed) -> SmallVec<[usize; 2]> {
     let mut found = SmallVec::new();
     let (Op::Access | Op::Index, [base, indices @ ..]) = (module[id].op, module.operands_of(id)) else { return found };
     let mut ty = module.type_of(*base).pointee();
@@ -17,7 +24,8 @@ pub(crate) fn stray_indices(module: &Module, id: InstId) -> SmallVec<[usize; 2]>
             _ => module.types.part_count(ty),
         };
         let bounds = 0..count.unwrap_or(1 << 31).into();
-        if module.as_number(index).is_some_and(|number| !bounds.contains(&number.integer())) {
+        let known = computed.get(&index).map_or(index, |&constant| constant.into());
+        if module.as_number(known).is_some_and(|number| !bounds.contains(&number.integer())) {
             found.push(position);
         }
         ty = part_type(module, ty, index);
@@ -25,14 +33,33 @@ pub(crate) fn stray_indices(module: &Module, id: InstId) -> SmallVec<[usize; 2]>
     found
 }
 
+/// What follows from specialization constants that have their values for good. The next compiler will work that out too.
+fn computed_from_constants(module: &mut Module) -> Computed {
+    let mut computed = Computed::default();
+    if !module.may_use(Op::SpecConstant) {
+        return computed;
+    }
+    let code = module.functions.iter().flat_map(|function| module.walk(function.body));
+    let is_wanted = |&id: &InstId| module[id].op.effect() == Effect::Pure && module[id].ty.is_integer_scalar();
+    for id in code.filter(is_wanted).collect::<Vec<_>>() {
+        let known = |operand: &Value| module.as_const(*operand).or_else(|| computed.get(operand).copied());
+        let Some(operands) = module.operands_of(id).iter().map(known).collect::<Option<Vec<_>>>() else { continue };
+        let inst = module[id];
+        let folded = eval::fold(&module.types, &mut module.constants, inst.op, inst.ty, &operands, inst.immediate);
+        computed.extend(folded.map(|folded| (id.into(), folded.value)));
+    }
+    computed
+}
+
 /// Takes each from a variable, so that the access does whatever the driver makes of it.
 pub fn hide_stray_indices(module: &mut Module) -> Result<(), TooLarge> {
-    let has_strays = |id| !stray_indices(module, id).is_empty();
+    let computed = computed_from_constants(module);
+    let has_strays = |id| !strays_among(module, id, &computed).is_empty();
     if !module.functions.iter().any(|function| module.walk(function.body).any(has_strays)) {
         return Ok(());
     }
     rewrite(module, |builder, id| {
-        for position in stray_indices(builder.module, id) {
+        for position in strays_among(builder.module, id, &computed) {
             let index = builder.module.operands_of(id)[position];
             let variable = builder.variable(builder.type_of(index), Some(index));
             let hidden = builder.load(variable.into());

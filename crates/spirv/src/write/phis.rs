@@ -6,6 +6,7 @@
 //! depends on are then put in.
 
 use rustc_hash::FxHashMap;
+use shadewright_base::CompactSort;
 use shadewright_ir::{ConstructId, Event, Flags, InstId, Module, Op, Region, Value, Walker};
 use smallvec::SmallVec;
 use spirv::{Op as Spv, Word};
@@ -106,7 +107,7 @@ impl Promotion {
                 Event::End(owner) => {
                     let (construct, mut own) =
                         (module[owner].construct(), assigned.split_off(starts.pop().unwrap_or(0)));
-                    own.sort_unstable();
+                    own.compact_sort();
                     own.dedup();
                     assigned.extend(own.iter().filter(|&&index| depths[index] <= starts.len()));
                     if module[owner].op != Op::Loop {
@@ -233,7 +234,7 @@ impl Writer<'_> {
         if written.is_empty() {
             return;
         }
-        written.sort_unstable();
+        written.compact_sort();
         let (code, mut copied) = (std::mem::take(&mut self.body), 0);
         self.body = Section { words: Vec::with_capacity(2 * code.words.len()), ..code };
         for (offset, _, words) in written {

@@ -9,6 +9,12 @@ use crate::{Builtin, EntryPoint, Global, Io, IoFlags, Length, Module, Primitive,
 pub(super) fn check_sizes(module: &Module, entry: &EntryPoint) -> Check {
     let is_of_patches = matches!(entry.stage, Stage::TessControl | Stage::TessEvaluation);
     require!(!is_of_patches || entry.output_vertices != Some(0), "a patch has at least one vertex");
+    let can_capture = matches!(entry.stage, Stage::Vertex | Stage::Geometry) || is_of_patches;
+    require!(
+        can_capture || entry.feedback_strides.is_empty(),
+        "{} shaders have no transform feedback",
+        entry.stage.description()
+    );
     let is_empty = [entry.output_vertices, entry.output_primitives].contains(&Some(0));
     require!(entry.stage != Stage::Mesh || !is_empty, "a mesh has room for at least one vertex and one primitive");
     let size = entry.workgroup_size.map(|size| size.map(|size| module.as_u32(size)));
