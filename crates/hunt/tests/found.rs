@@ -311,3 +311,13 @@ fn members_may_share_a_name() {
     let declarations = "struct $S {\nx: u32\nx: u32\n}\nglobal @s: workgroup $S";
     is_written(Language::Ir, &format!("swir 1\n{}", compute(declarations, "store @s, $S(1, 2)")));
 }
+
+#[test]
+fn strides_and_default_lengths_fit_an_int() {
+    let long = "%n: u32 = spec_constant(0) 4294967292u32\nglobal @long: workgroup array<f32, %n>";
+    is_refused(&compute(long, ""), Target::hlsl(), "more than 2147483647 elements");
+    let wide = "struct $B [block] {\nall: array<u32>\n}\nlayout &0 = plain [size = 4, align = 4]
+        layout &1 = array(2147483648, &0) [size = 0, align = 4]\nlayout &2 = struct(0: &1) [size = 0, align = 4]
+        global @wide: storage $B [layout = &2]";
+    is_refused(&compute(wide, ""), Target::wgsl(), "below 2 GiB");
+}

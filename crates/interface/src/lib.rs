@@ -42,7 +42,11 @@ pub fn check(module: &Module, diagnostics: &mut Diagnostics) {
     for entry in &module.entry_points {
         Locations::of(module, entry, diagnostics);
         Feedback::of(module, entry, diagnostics);
-        let extents = entry.workgroup_size.iter().flatten().filter_map(|&extent| module.as_u32(extent));
+        let extents = entry
+            .workgroup_size
+            .iter()
+            .flatten()
+            .filter_map(|&extent| module.as_u32(module.default_value(extent)?.into()));
         if extents.map(u128::from).product::<u128>() > u32::MAX.into() {
             diagnostics.error(entry.span, "the number of a workgroup's invocations must fit in 32 bits");
         }

@@ -55,6 +55,14 @@ impl Layouts {
     pub fn intern(&mut self, layout: Layout) -> LayoutId {
         *self.interned.entry(layout).or_insert_with_key(|layout| self.layouts.push(layout.clone()))
     }
+
+    pub(crate) fn greatest_stride(&self) -> u32 {
+        let stride = |layout: &Layout| match layout.shape {
+            LayoutShape::Array { stride, .. } | LayoutShape::Matrix { stride, .. } => stride,
+            _ => 0,
+        };
+        self.layouts.iter().map(stride).max().unwrap_or(0)
+    }
 }
 
 impl Index<LayoutId> for Layouts {

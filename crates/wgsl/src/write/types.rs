@@ -182,7 +182,7 @@ impl Writer<'_> {
                 self.stage_attributes(&member.io, member.ty, is_varying, members);
             }
             if let Some(size) = self.sizes.get(&(id, flavor)).and_then(|sizes| sizes[index]) {
-                put!(self, "@size({size}) ");
+                self.numbered("size", size);
             }
             put!(self, "{}: ", names[index]);
             self.stored_type(member.ty, self.atomics.of_member(self.module, id, flavor, index as u32), Memory::empty());

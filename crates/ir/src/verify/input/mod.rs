@@ -8,12 +8,15 @@ use shadewright_base::Span;
 
 use super::Check;
 use super::terms::ends_in_runtime_array;
-use crate::{Builtin, Dim, Flags, Global, Image, Language, Module, Scalar, Space, Type, TypeKind};
+use crate::{Builtin, Dim, Flags, Global, Image, Language, Length, Module, Scalar, Space, Type, TypeKind};
 
 /// Gives the first fault.
 pub(super) fn check(module: &Module) -> Result<(), (Span, String)> {
-    if i32::try_from(module.types.greatest_length()).is_err() {
+    let defaults = module.types.specialized_lengths().filter_map(|id| module.default_length(Length::Specialized(id)));
+    if i32::try_from(defaults.fold(module.types.greatest_length(), u32::max)).is_err() {
         return Err((Span::NONE, format!("an array cannot have more than {} elements", i32::MAX)));
+    } else if i32::try_from(module.layouts.greatest_stride()).is_err() {
+        return Err((Span::NONE, "a stride must be below 2 GiB".into()));
     }
     module
         .globals
