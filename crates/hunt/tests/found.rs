@@ -321,3 +321,16 @@ fn strides_and_default_lengths_fit_an_int() {
         global @wide: storage $B [layout = &2]";
     is_refused(&compute(wide, ""), Target::wgsl(), "below 2 GiB");
 }
+
+#[test]
+fn a_length_is_defined() {
+    let prelude = "%on: bool = spec_constant(0) true\n%n: u32 = select %on, undefined<u32>, 2u32";
+    is_refused(&compute(&format!("{prelude}\nglobal @b: workgroup array<f32, %n>"), ""), Target::hlsl(), "undefined");
+}
+
+#[test]
+fn an_index_of_glsl_stands_beside_a_location() {
+    let ir = "language spirv 2 460\napi opengl\nglobal @v: output vec4<f32> [index = 1]\nfn @main() {\n}
+        entry frag \"main\" = @main [variables = (@v)]";
+    is_refused(ir, Target::glsl(), "must state its location");
+}

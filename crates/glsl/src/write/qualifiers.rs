@@ -183,6 +183,9 @@ impl Writer<'_> {
     pub(super) fn add_io(&mut self, layout: &mut LayoutList, io: Io) {
         self.add_slot(layout, "location", io.location.filter(|_| io.builtin.is_none()));
         self.add_number(layout, "component", io.component.filter(|&component| component > 0));
+        if io.index.is_some() && io.location.is_none() && io.builtin.is_none() {
+            self.error("in GLSL, an output that has an index must state its location");
+        }
         self.add_number(layout, "index", io.index.filter(|&index| index > 0 || !self.dialect.is_es()));
         self.add_number(layout, "stream", io.stream.filter(|&stream| stream > 0));
         self.add_number(layout, "xfb_buffer", io.feedback_buffer);
