@@ -10,6 +10,12 @@ pub fn report_unset_constants(module: &Module, diagnostics: &mut Diagnostics) {
         let message = format!("this override has no default and the target cannot set it, so it is {value}");
         diagnostics.push(Diagnostic::warning(module.origins[id].span, message).help("fix it with `--override`"));
     }
+    for id in module.types.specialized_lengths().filter(|&id| module.default_value(id.into()).is_none()) {
+        diagnostics.error(
+            module.origins[id].span,
+            "this length is undefined unless it is specialized, which the target cannot do",
+        );
+    }
     let is_zero = |size: &Value| module.default_value(*size).is_some_and(|size| module.constants.is_zero(size));
     for entry in module.entry_points.iter().filter(|entry| entry.workgroup_size.iter().flatten().any(is_zero)) {
         diagnostics

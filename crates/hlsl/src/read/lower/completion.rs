@@ -135,8 +135,8 @@ mod tests {
         let mut known: Vec<&str> = builtin::names().filter(is_built).filter(|name| !name.starts_with("ext_")).collect();
         let functions = glossary(None).words().into_iter().filter(|word| word.kind == WordKind::Function);
         let mut listed: Vec<&str> = functions.map(|word| word.name).collect();
-        known.compact_sort();
-        listed.compact_sort();
+        known.sort_unstable();
+        listed.sort_unstable();
         listed.dedup();
         assert_eq!(listed, known);
     }

@@ -8,17 +8,13 @@ use shadewright_base::Span;
 
 use super::Check;
 use super::terms::ends_in_runtime_array;
-use crate::{
-    Builtin, ConstKind, Dim, Flags, Global, Image, InstId, Language, Length, Module, Scalar, Space, Type, TypeKind,
-};
+use crate::{Builtin, Dim, Flags, Global, Image, Language, Length, Module, Scalar, Space, Type, TypeKind};
 
 /// Gives the first fault.
 pub(super) fn check(module: &Module) -> Result<(), (Span, String)> {
     let defaults = module.types.specialized_lengths().filter_map(|id| module.default_length(Length::Specialized(id)));
     if i32::try_from(defaults.fold(module.types.greatest_length(), u32::max)).is_err() {
         return Err((Span::NONE, format!("an array cannot have more than {} elements", i32::MAX)));
-    } else if let Some(id) = module.types.specialized_lengths().find(|&id| is_undefined(module, id)) {
-        return Err((module.origins[id].span, "the length of an array cannot be undefined".into()));
     } else if i32::try_from(module.layouts.greatest_stride()).is_err() {
         return Err((Span::NONE, "a stride must be below 2 GiB".into()));
     }
@@ -39,11 +35,6 @@ pub(super) fn check(module: &Module) -> Result<(), (Span, String)> {
         Some(mistake) => Err((module.origins[id].span, mistake.into())),
         None => Ok(()),
     })
-}
-
-/// Whether a length comes to no value if nothing is specialized.
-fn is_undefined(module: &Module, length: InstId) -> bool {
-    module.default_value(length.into()).is_none_or(|it| module.constants.kind(it) == ConstKind::Undefined)
 }
 
 /// With several entry points, each may have its own kind.
