@@ -24,6 +24,12 @@ pub struct Image {
 }
 
 impl Image {
+    /// Whether its format is one component of 32 or 64 bits.
+    pub fn suits_atomics(self) -> bool {
+        use Format::{R32f, R32i, R32ui, R64i, R64ui};
+        matches!(self.format, Some(R32f | R32i | R32ui | R64i | R64ui))
+    }
+
     /// The components of a direction in the image: of a gradient or an offset.
     pub const fn axes(self) -> u32 {
         match self.dim {

@@ -2,18 +2,17 @@
 
 use shadewright_base::limits;
 
-use crate::{Flags, Format, InstId, Length, Module, Op, scope, semantics};
+use crate::{Flags, InstId, Length, Module, Op, scope, semantics};
 
 pub(super) fn mistake(module: &Module, id: InstId) -> Option<&'static str> {
     [ordering_mistake, format_mistake, external_mistake, size_mistake].iter().find_map(|check| check(module, id))
 }
 
 fn format_mistake(module: &Module, id: InstId) -> Option<&'static str> {
-    use Format::{R32f, R32i, R32ui, R64i, R64ui};
     (module[id].op == Op::TexelPointer).then_some(())?;
     let image = module.types.as_image(module.type_of(module.operands_of(id)[0]).pointee())?;
-    let suits = matches!(image.format, Some(R32f | R32i | R32ui | R64i | R64ui));
-    (!suits).then_some("an atomic operation needs an image whose format is one component of 32 or 64 bits")
+    (!image.suits_atomics())
+        .then_some("an atomic operation needs an image whose format is one component of 32 or 64 bits")
 }
 
 /// Some targets give specialized lengths their defaults for good.

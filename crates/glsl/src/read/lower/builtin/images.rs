@@ -1,7 +1,7 @@
 //! Texture and image functions. A parameter's role says which operand it is, so one lowering serves them all.
 
 use shadewright_base::Span;
-use shadewright_ir::{Dim, Format, Image, ImageOperands, Memory, Op, Scalar, Swizzle, Type, TypeKind, Value};
+use shadewright_ir::{Dim, Image, ImageOperands, Memory, Op, Scalar, Swizzle, Type, TypeKind, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::functions::Call;
@@ -71,7 +71,6 @@ impl Lowering<'_> {
     }
 
     pub(super) fn check_image_access(&mut self, call: &Call<'_>, image: Image, reads: bool, writes: bool) {
-        use Format::{R32f, R32i, R32ui, R64i, R64ui};
         let argument = &call.arguments[0];
         let Operand::Place(place) = argument.operand else { return };
         let (span, is_global) = (self.span_of(argument.expr), place.root.as_global().is_some());
@@ -80,7 +79,7 @@ impl Lowering<'_> {
             self.fail(span, "this image is `writeonly`, and cannot be read");
         } else if writes && place.memory.contains(Memory::READ_ONLY) {
             self.fail(span, "this image is `readonly`, and cannot be written");
-        } else if is_atomic && is_global && !matches!(image.format, Some(R32f | R32i | R32ui | R64i | R64ui)) {
+        } else if is_atomic && is_global && !image.suits_atomics() {
             self.fail(span, "an atomic operation needs an image whose format is one component of 32 or 64 bits");
         }
     }
