@@ -1,7 +1,7 @@
 //! What must hold of any input: it is refused with a message, or all that is written from it is valid.
 
 use shadewright::{
-    Api, DebugInfo, Environment, Error, HlslOptions, Language, Module, Output, Source, Stage, Style, Target,
+    Api, DebugInfo, Environment, Error, HlslOptions, Language, Module, Output, Packing, Source, Stage, Style, Target,
 };
 
 use crate::LANGUAGES;
@@ -61,7 +61,9 @@ fn check_output(module: &Module, language: Language, output: &Output, rigor: Rig
         shadewright_testing::validate(words, "vulkan1.3 --scalar-block-layout --allow-offset-texture-operand");
     }
     let code = output.to_bytes();
-    let mut source = Source::new("output", &code).language(language).hlsl(HlslOptions::new().enable_16bit_types(true));
+    // HLSL is written for Direct3D.
+    let hlsl = HlslOptions::new().enable_16bit_types(true).packing(Packing::DirectX);
+    let mut source = Source::new("output", &code).language(language).hlsl(hlsl);
     if let (Language::Glsl | Language::Hlsl, [entry]) = (language, &module.entry_points()[..]) {
         source = source.stage(entry.stage);
         if language == Language::Hlsl {

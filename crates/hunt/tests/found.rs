@@ -1,22 +1,13 @@
 //! A small input for each kind of fault that fuzzing has found.
 
-use shadewright::{Api, Environment, Language, Source, Target, check, compile};
-use shadewright_hunt::{Rigor, withstand};
+mod common;
 
-#[track_caller]
-fn is_written(language: Language, input: &str) {
-    assert!(withstand(language, input.as_bytes(), Rigor::Full), "refused: {input}");
-}
+use common::{compute, is_refused, is_written};
+use shadewright::{Api, Environment, Language, Source, Target, check, compile};
 
 #[test]
 fn a_module_with_calls_may_have_no_entry_point() {
     is_written(Language::Ir, "swir 1\nfn @f() {\n}\nfn @g() {\ncall @f()\n}\n");
-}
-
-#[track_caller]
-fn is_refused(ir: &str, target: Target, words: &str) {
-    let error = compile(&Source::new("a.swir", &format!("swir 1\n{ir}")), &target).unwrap_err().to_string();
-    assert!(error.contains(words), "{error}");
 }
 
 #[test]
@@ -51,14 +42,6 @@ fn arrays_of_one_specialized_length_keep_one_type() {
         "// comp\n#version 460\nlayout(constant_id = 0) const uint n = 2; const uint quarter = n / 4;
         shared float a[quarter]; void f(float x[quarter]) {} void main() { f(a); }",
     );
-}
-
-/// A compute shader with a shared array `@a`.
-fn compute(declarations: &str, body: &str) -> String {
-    format!(
-        "global @a: workgroup array<u32, 2>\n{declarations}\nfn @main() {{\n{body}\n}}
-        entry comp \"main\" = @main [workgroup_size = (1u32, 1u32, 1u32)]"
-    )
 }
 
 #[test]

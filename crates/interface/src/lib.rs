@@ -23,7 +23,7 @@ mod spelling;
 mod usage;
 
 use shadewright_base::Diagnostics;
-use shadewright_ir::Module;
+use shadewright_ir::{EntryPoint, Module};
 
 pub use bindings::assign as assign_bindings;
 pub use choices::{Choices, Named};
@@ -42,16 +42,17 @@ pub fn check(module: &Module, diagnostics: &mut Diagnostics) {
     for entry in &module.entry_points {
         Locations::of(module, entry, diagnostics);
         Feedback::of(module, entry, diagnostics);
-        let extents = entry
-            .workgroup_size
-            .iter()
-            .flatten()
-            .filter_map(|&extent| module.as_u32(module.default_value(extent)?.into()));
-        if extents.map(u128::from).product::<u128>() > u32::MAX.into() {
-            diagnostics.error(entry.span, "the number of a workgroup's invocations must fit in 32 bits");
-        }
+        check_invocations(module, entry, diagnostics);
     }
     rays::check(module, diagnostics);
+}
+
+/// A size that is specialized is the host's to get right, so a target that makes it constant checks again.
+pub fn check_invocations(module: &Module, entry: &EntryPoint, diagnostics: &mut Diagnostics) {
+    let extents = entry.workgroup_size.iter().flatten().filter_map(|&extent| module.as_u32(extent));
+    if extents.map(u128::from).product::<u128>() > u32::MAX.into() {
+        diagnostics.error(entry.span, "the number of a workgroup's invocations must fit in 32 bits");
+    }
 }
 
 /// Fills in all that is automatic. It checks again, since a caller may have changed or cleared numbers.

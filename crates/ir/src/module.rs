@@ -189,6 +189,16 @@ impl Module {
         }
     }
 
+    /// Whether an array of a specialized length is too large to copy if it keeps its default, as some targets make it.
+    pub fn is_too_long_by_default(&self, mut ty: Type) -> bool {
+        let is_specialized = matches!(self.types.as_array(ty), Some((_, Length::Specialized(_))));
+        let mut count = 1u64;
+        while let Some((element, length)) = self.types.as_array(ty).filter(|_| is_specialized) {
+            (ty, count) = (element, count.saturating_mul(self.default_length(length).unwrap_or(1).into()));
+        }
+        count > shadewright_base::limits::VALUE_SCALARS
+    }
+
     /// Where a chain of accesses starts: a global, variable, parameter, dereferenced address or texel.
     pub fn root_of(&self, mut pointer: Value) -> Value {
         while let Some(id) = pointer.as_inst().filter(|&id| self[id].op == Op::Access) {

@@ -242,7 +242,7 @@ fn specialization_is_frozen() {
         global @list: private array<f32, %twice>";
     check(
         |module, _| {
-            passes::freeze_specialization(module);
+            passes::freeze_specialization(module, &mut Default::default());
             Ok(())
         },
         text,

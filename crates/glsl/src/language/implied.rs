@@ -7,6 +7,12 @@ use super::{Feature, Role};
 /// The alignment of a buffer reference that states none.
 pub(crate) const REFERENCE_ALIGN: u32 = 16;
 
+/// OpenGL's `gl_MaxClipDistances`, `gl_MaxCullDistances` and `gl_MaxTextureCoords`.
+pub(crate) const DISTANCES: u32 = 8;
+
+/// OpenGL's `gl_MaxTransformFeedbackBuffers`.
+pub(crate) const FEEDBACK_BUFFERS: u32 = 4;
+
 /// What `memoryBarrier()` and `subgroupBarrier()` order.
 pub(crate) const ALL_MEMORY: u32 = semantics::BUFFER | semantics::WORKGROUP | semantics::IMAGE;
 

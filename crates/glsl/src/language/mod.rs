@@ -9,7 +9,9 @@ mod tables;
 mod version;
 
 pub(crate) use gate::{Dialect, Extensions};
-pub(crate) use implied::{ALL_MEMORY, ENTRY_ATTRIBUTES, IMAGE_ROLES, REFERENCE_ALIGN, barrier_memory};
+pub(crate) use implied::{
+    ALL_MEMORY, DISTANCES, ENTRY_ATTRIBUTES, FEEDBACK_BUFFERS, IMAGE_ROLES, REFERENCE_ALIGN, barrier_memory,
+};
 pub(crate) use rows::{
     Action, BuiltinType, LayoutKey, Meaning, Overload, Packing, Param, Role, Sites, Source, Variable, Word,
 };

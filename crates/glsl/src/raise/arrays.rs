@@ -1,7 +1,7 @@
 //! Arrays in ways that GLSL cannot say: constructed in the oldest versions, or with an expression for a length.
 
 use rustc_hash::FxHashMap;
-use shadewright_ir::{Builder, Global, Module, Op, Space, Type, Types, Value};
+use shadewright_ir::{Builder, Global, Module, Op, Space, Value};
 use shadewright_passes::TooLarge;
 use shadewright_passes::tools::{Outcome, operands_of, part_of, rewrite};
 
@@ -59,17 +59,15 @@ fn declare_table(builder: &mut Builder<'_>, array: Value) -> Value {
         .into()
 }
 
-fn holds_array(types: &Types, ty: Type) -> bool {
-    let members = types.as_struct(ty).map_or(&[][..], |id| &types.structs[id].members);
-    types.as_array(ty).is_some() || members.iter().any(|member| holds_array(types, member.ty))
-}
-
 /// Whether it holds an array, and its parts are at hand.
 fn is_listed(module: &Module, value: Value) -> bool {
     let (ty, types) = (module.type_of(value), &module.types);
     let has_parts =
         module.as_const(value).is_some() || value.as_inst().is_some_and(|id| module[id].op == Op::Construct);
-    has_parts && types.part_count(ty).is_some() && types.scalar_count(ty) <= MOST_SCALARS && holds_array(types, ty)
+    has_parts
+        && types.part_count(ty).is_some()
+        && types.scalar_count(ty) <= MOST_SCALARS
+        && types.holds(ty, &|part| types.as_array(part).is_some())
 }
 
 fn fill(builder: &mut Builder<'_>, pointer: Value, value: Value) {

@@ -3,7 +3,7 @@
 use shadewright_base::Id;
 use shadewright_ir::{Builder, Function, InstId, Memory, Module, Op, Scalar, Stage, Type, Value, scope, semantics};
 use shadewright_passes::TooLarge;
-use shadewright_passes::tools::{Outcome, locate, operands_of, rewrite, set_operand};
+use shadewright_passes::tools::{Outcome, locate, operands_of, reached_code, rewrite, set_operand};
 
 use crate::language::{ALL_MEMORY, barrier_memory};
 
@@ -91,8 +91,8 @@ pub(super) fn widen_interlock(module: &mut Module) -> Result<(), TooLarge> {
     let main = module.entry_points[0].function;
     let Function { name, span, body, .. } = module.functions[main];
     let is_interlock = |module: &Module, id: InstId| matches!(module[id].op, Op::BeginInterlock | Op::EndInterlock);
-    let code = module.functions.iter().flat_map(|function| module.walk(function.body));
-    let all: Vec<InstId> = code.filter(|&id| is_interlock(module, id)).collect();
+    let mut all = reached_code(module, &[module.setup.as_slice(), &[main]].concat());
+    all.retain(|&id| is_interlock(module, id));
     let mut before_end = module.walk(body).take_while(|id| Some(id) != all.last());
     if all.is_empty()
         || all.len() == 2

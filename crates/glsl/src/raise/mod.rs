@@ -4,6 +4,7 @@ mod arrays;
 mod builtins;
 mod images;
 mod memory;
+mod opengl;
 mod operations;
 mod patches;
 mod qualifiers;
@@ -136,8 +137,8 @@ fn for_opengl(
     blocks: UniformBlocks,
     diagnostics: &mut Diagnostics,
 ) -> Result<(), Stop> {
-    passes::report_unset_constants(module, diagnostics);
-    passes::freeze_specialization(module);
+    opengl::report_unsupported(module, diagnostics);
+    passes::freeze_specialization(module, diagnostics);
     // A source that demotes by an extension of GLSL keeps that.
     if aim.is_foreign {
         passes::defer_demotes(module)?;

@@ -7,6 +7,12 @@ use super::stage_io::faces_host;
 
 pub(super) fn drop_meaningless(module: &mut Module, stage: Stage) {
     let types = &mut module.types;
+    for param in module.functions.iter_mut().flat_map(|function| &mut function.params) {
+        let inner = types.innermost(module.insts[param.inst].ty.pointee());
+        if types.is_opaque(inner) && !types.as_image(inner).is_some_and(|image| image.storage) {
+            param.memory = Memory::empty();
+        }
+    }
     for global in module.globals.iter_mut() {
         let inner = types.innermost(global.ty);
         let image = types.as_image(inner);

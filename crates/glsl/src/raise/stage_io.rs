@@ -18,16 +18,8 @@ pub(super) fn faces_host(stage: Stage, space: Space) -> bool {
 
 /// A block's members are qualified one by one, and those of any other struct all at once.
 fn cannot_be_interpolated(types: &Types, ty: Type) -> bool {
-    let (mut pending, mut met) = (vec![ty], FxHashSet::default());
-    while let Some(ty) = pending.pop().map(|ty| types.innermost(ty)) {
-        if ty.component().is_some_and(|scalar| !matches!(scalar, Scalar::F16 | Scalar::F32)) {
-            return true;
-        }
-        if let Some(id) = types.as_struct(ty).filter(|&id| !types.structs[id].is_block && met.insert(id)) {
-            pending.extend(types.structs[id].members.iter().map(|member| member.ty));
-        }
-    }
-    false
+    let is_block = types.as_struct(types.innermost(ty)).is_some_and(|id| types.structs[id].is_block);
+    !is_block && types.holds(ty, &|part| part.component().is_some_and(|it| !matches!(it, Scalar::F16 | Scalar::F32)))
 }
 
 /// In GLSL only the members of a block can be qualified, so those of another struct become variables.
@@ -67,7 +59,12 @@ pub(super) fn qualify(module: &mut Module, aim: &Aim) {
         for index in 0..types.structs[block].members.len() {
             let Member { ty, io, .. } = types.structs[block].members[index];
             let must_be_flat = is_open && io.builtin.is_none() && cannot_be_interpolated(types, ty);
-            types.structs[block].members[index].io.flags = consistent(io.flags, must_be_flat);
+            // What a member says must not contradict its block.
+            let mut flags = consistent(io.flags, must_be_flat);
+            if global.io.flags.contains(IoFlags::FLAT) {
+                flags -= INTERPOLATION - IoFlags::FLAT;
+            }
+            types.structs[block].members[index].io.flags = flags;
         }
     }
 }

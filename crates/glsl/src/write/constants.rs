@@ -60,6 +60,9 @@ impl Writer<'_> {
 
     /// Writes a constructor, and has `print` write each of its `count` arguments.
     pub(super) fn construct(&mut self, ty: Type, count: usize, print: &mut dyn FnMut(&mut Self, usize)) {
+        if count > limits::ELEMENTS {
+            return self.error(format!("a list is limited to {} elements", limits::ELEMENTS));
+        }
         let types = &self.module.types;
         self.type_name(ty);
         self.put("(");

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright_base::{CompactSort, Diagnostic, IdVec, Span, Symbol};
 use shadewright_interface::{Choices, Named};
-use shadewright_ir::{FunctionId, Global, GlobalId, Member, Module, ReferenceId, Space, StructId, Type};
+use shadewright_ir::{Builtin, FunctionId, Global, GlobalId, Member, Module, ReferenceId, Space, StructId, Type};
 use shadewright_print::{Name, Names, legal_name};
 
 use super::Writer;
@@ -223,7 +223,7 @@ impl<'a> Writer<'a> {
                 self.names.host.extend(is_kept.then_some((text, member.span)));
                 let is_first = !module.is_unchecked() || met.insert(text);
                 if is_kept
-                    || member.io.builtin.is_some()
+                    || member.io.builtin.is_some_and(|builtin| definition.is_block || builtin == Builtin::Legacy)
                     || Names::is_identifier(text) && !is_reserved(text) && is_first
                 {
                     self.names.members[id].push(text.into());

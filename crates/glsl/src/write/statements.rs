@@ -58,7 +58,9 @@ impl<'a> Statements<'a> for Writer<'a> {
                 this.require_extension("GL_EXT_control_flow_attributes2");
             }
             this.put(hint.name());
-            if hint.has_count() {
+            if i32::try_from(count).is_err() {
+                this.error(format!("GLSL has no `{}` as high as {count}", hint.name()));
+            } else if hint.has_count() {
                 put!(this, "({count})");
             }
         });

@@ -33,6 +33,8 @@ pub(super) fn choose(module: &mut Module, diagnostics: &mut Diagnostics) -> Resu
     passes::separate_block_types(module)?;
     let rules = |module: &Module, Buffer { space, ty }| match space {
         Space::Uniform if module.types.as_array(ty).is_some() => Some(PLAIN_CONSTANTS),
+        // `packoffset` counts whole words.
+        Space::Uniform | Space::PushConstant if module.types.holds(ty, &is_narrow) => Some(PLAIN_CONSTANTS),
         Space::Uniform | Space::PushConstant => Some(BufferRules::HLSL_CONSTANT),
         Space::Storage => is_one_list(module, ty).then_some(BufferRules::HLSL_STRUCTURED),
         _ => None,
@@ -51,6 +53,10 @@ pub(super) fn choose(module: &mut Module, diagnostics: &mut Diagnostics) -> Resu
         buffers.0.insert((space, ty, layout), shape);
     }
     Ok(buffers)
+}
+
+fn is_narrow(ty: Type) -> bool {
+    ty.component().is_some_and(|scalar| matches!(scalar.bits(), 8 | 16))
 }
 
 /// Whether a block is nothing but a runtime array.

@@ -8,8 +8,8 @@ mod control;
 mod waves;
 
 use rustc_hash::FxHashSet;
-use shadewright_base::Diagnostics;
-use shadewright_ir::{Flags, ImageOperands, Memory, Modes, Module, Op, Scalar, Scan, Space, Stage};
+use shadewright_base::{Diagnostics, limits};
+use shadewright_ir::{Flags, ImageOperands, InstId, Memory, Modes, Module, Op, Scalar, Scan, Space, Stage};
 use shadewright_passes::{self as passes, Operation, Reach, Stop};
 
 pub use self::buffers::Buffers;
@@ -23,8 +23,7 @@ pub fn settle(module: &mut Module, options: &WriteOptions, diagnostics: &mut Dia
     clear_shared_memory_by_code(module);
     passes::spell_out_guarantees(module)?;
     waves::count(module);
-    passes::report_unset_constants(module, diagnostics);
-    passes::freeze_specialization(module);
+    passes::freeze_specialization(module, diagnostics);
     builtins::choose_counting(module, options.model);
     passes::prepare_for_vulkan(module, diagnostics)?;
     bind_push_constants(module);
@@ -39,6 +38,7 @@ pub fn settle(module: &mut Module, options: &WriteOptions, diagnostics: &mut Dia
 
 /// Rewrites all else that HLSL cannot say in a settled module.
 pub fn raise(module: &mut Module, options: &WriteOptions, diagnostics: &mut Diagnostics) -> Result<Buffers, Stop> {
+    refuse_large_copies(module, diagnostics);
     passes::hide_stray_indices(module)?;
     // HLSL's compilers use such an argument in place, so the callee would see its own stores to that memory.
     passes::copy_arguments_from(module, |space| space == Space::Workgroup || space.is_buffer())?;
@@ -77,6 +77,14 @@ fn refuse_entry_points(module: &Module, diagnostics: &mut Diagnostics) {
         } else if entry.modes.contains(Modes::POST_DEPTH_COVERAGE) {
             diagnostics.error(entry.span, "HLSL cannot ask for the coverage after the depth test");
         }
+    }
+}
+
+fn refuse_large_copies(module: &Module, diagnostics: &mut Diagnostics) {
+    let most = limits::VALUE_SCALARS;
+    let is_large = |&id: &InstId| module[id].op == Op::Load && module.types.scalar_count(module[id].ty) > most;
+    if let Some(id) = module.functions.iter().flat_map(|function| module.walk(function.body)).find(is_large) {
+        diagnostics.error(module.origins[id].span, format!("a value that is copied is limited to {most} scalars"));
     }
 }
 

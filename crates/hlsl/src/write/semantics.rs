@@ -89,6 +89,7 @@ impl Writer<'_> {
             word.starts_with(|first: char| !first.is_ascii_digit())
                 && word.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
                 && word != "SV_TARGET"
+                && (!word.starts_with("SV_") || word == "SV_POSITION" || !self.module.is_unchecked())
                 && met.insert(format!("{word} {}", index.trim_start_matches('0')))
         })
     }
@@ -108,14 +109,14 @@ impl Writer<'_> {
             ""
         });
         if !matches!((entry.stage, space), (Stage::Vertex, Space::Input) | (Stage::Fragment, Space::Output)) {
-            self.interpolation(io);
+            self.interpolation(io, scalar.is_some_and(Scalar::is_float));
         }
         self.base_type(member.ty);
         put!(self, " {name}");
         self.semantic(entry, space, io);
     }
 
-    fn interpolation(&mut self, io: Io) {
+    fn interpolation(&mut self, io: Io, is_float: bool) {
         let mut flags = io.flags;
         match io.builtin {
             Some(Builtin::BaryCoordNoPerspective) => flags |= IoFlags::NO_PERSPECTIVE,
@@ -124,6 +125,8 @@ impl Writer<'_> {
         }
         if flags.contains(IoFlags::FLAT) {
             return self.put("nointerpolation ");
+        } else if !is_float {
+            return;
         }
         if flags.contains(IoFlags::SAMPLE) {
             self.require(4, 1, "interpolation at each sample");
@@ -142,7 +145,7 @@ impl Writer<'_> {
         let Some((semantic, model)) = io.builtin.and_then(|builtin| system_value(entry.stage, space, builtin)) else {
             return match io.semantic {
                 _ if (entry.stage, space) == (Stage::Fragment, Space::Output) => {
-                    put!(self, "SV_Target{}", location + io.index.unwrap_or(0))
+                    put!(self, "SV_Target{}", location.saturating_add(io.index.unwrap_or(0)))
                 }
                 Some(own) => self.put(&self.module.names[own]),
                 None => put!(self, "TEXCOORD{location}"),

@@ -7,7 +7,7 @@ mod scalar;
 pub use bits::Type;
 pub use scalar::Scalar;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shadewright_base::{IdVec, Span, Symbol, define_id};
 
 use crate::keywords::keywords;
@@ -307,6 +307,25 @@ impl Types {
     pub fn is_opaque(&self, ty: Type) -> bool {
         let handle = matches!(ty, Type::SAMPLER | Type::COMPARISON_SAMPLER | Type::ACCELERATION_STRUCTURE);
         self.entry(ty).map_or(handle || matches!(ty, Type::RAY_QUERY | Type::ATOMIC_COUNTER), |entry| entry.is_opaque)
+    }
+
+    /// Whether it, or any element or member inside it, is such a type.
+    pub fn holds(&self, ty: Type, is_such: &dyn Fn(Type) -> bool) -> bool {
+        if self.depth(ty) == 0 {
+            return is_such(ty);
+        }
+        let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
+        while let Some(ty) = pending.pop() {
+            match self.kind(ty) {
+                _ if is_such(ty) => return true,
+                TypeKind::Array { element, .. } => pending.push(element),
+                TypeKind::Struct(id) if seen.insert(id) => {
+                    pending.extend(self.structs[id].members.iter().map(|member| member.ty))
+                }
+                _ => {}
+            }
+        }
+        false
     }
 
     /// Whether the bits stand for a type at all. The constructors of [`Type`] take their arguments on trust.

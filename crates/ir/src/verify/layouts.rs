@@ -35,6 +35,7 @@ impl Terms {
             Footprint { bytes: u64::from(align * count), align }
         };
         let bad_stride = || format!("the stride of `{}` leaves its parts overlapping or misaligned", name());
+        let too_large = || format!("`{}` is too large: offsets and sizes must fit in 32 bits", name());
         let footprint = match (types.kind(ty), &layout.shape) {
             (TypeKind::Scalar(_) | TypeKind::Reference(_), LayoutShape::Plain) => run(1),
             (TypeKind::Vector { size, .. }, LayoutShape::Plain) => run(size),
@@ -48,6 +49,7 @@ impl Terms {
                 require!(stride >= module.layouts[inner].size, "the elements of `{}` overlap", name());
                 // The host answers for any other length.
                 let count = if let Length::Fixed(count) = length { count } else { 1 };
+                require!(count.checked_mul(stride).is_some(), "{}", too_large());
                 each.repeated(count, stride).ok_or_else(bad_stride)?
             }
             (TypeKind::Struct(id), LayoutShape::Struct(placed)) if placed.len() == types.structs[id].members.len() => {
@@ -70,7 +72,7 @@ impl Terms {
             }
             _ => return Err(format!("the layout does not have the shape of `{}`", name())),
         };
-        require!(footprint.bytes >> 32 == 0, "`{}` is too large: offsets and sizes must fit in 32 bits", name());
+        require!(footprint.bytes >> 32 == 0, "{}", too_large());
         self.layouts.insert((ty, id), footprint);
         Ok(footprint)
     }

@@ -28,18 +28,22 @@ pub(crate) use terms::Terms;
 
 use shadewright_base::{Diagnostics, IdVec, Span, limits};
 
-use crate::{ConstructId, FunctionId, InstId, Module};
+use crate::{ConstructId, FunctionId, InstId, Module, Op, Type};
 
 /// The error is a diagnostic's message.
 type Check<T = ()> = Result<T, String>;
 
 /// Reports what breaks the rules of the IR, at the span of the instruction or declaration.
 pub fn verify(module: &Module, diagnostics: &mut Diagnostics) {
+    visit_all(module, Terms::default(), diagnostics);
+}
+
+fn visit_all(module: &Module, terms: Terms, diagnostics: &mut Diagnostics) -> IdVec<InstId, control::Visibility> {
     let errors_before = diagnostics.error_count();
     let mut verifier = Verifier {
         module,
         diagnostics,
-        terms: Terms::default(),
+        terms,
         visibility: IdVec::filled(control::Visibility::NotYet, module.insts.len()),
         is_owned: IdVec::filled(false, module.constructs.len()),
         uses: IdVec::default(),
@@ -51,15 +55,27 @@ pub fn verify(module: &Module, diagnostics: &mut Diagnostics) {
             phase(&mut verifier);
         }
     }
+    verifier.visibility
 }
 
 /// [`verify`], and what the reader of a language sees to by its own rules, but a target's passes may go on to change.
-pub fn verify_input(module: &Module, diagnostics: &mut Diagnostics) {
-    verify(module, diagnostics);
+///
+/// An instruction that stands nowhere goes unchecked, so it is blanked for the passes that scan the arena.
+pub fn verify_input(module: &mut Module, diagnostics: &mut Diagnostics) {
+    // Passes go through all references, used or not.
+    let (references, mut terms) = (&module.types.references, Terms::default());
+    terms.unchecked_references.extend(references.ids().filter(|&id| references[id].pointee != Type::VOID));
+    let visibility = visit_all(module, terms, diagnostics);
     if !diagnostics.has_errors()
         && let Err((span, message)) = input::check(module)
     {
         diagnostics.error(span, message);
+    }
+    if !diagnostics.has_errors() {
+        for id in visibility.ids().filter(|&id| visibility[id] == control::Visibility::NotYet) {
+            let inst = &mut module.insts[id];
+            (inst.op, inst.ty, inst.operands) = (Op::Unreachable, Type::VOID, Default::default());
+        }
     }
 }
 

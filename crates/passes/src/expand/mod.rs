@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use shadewright_base::Id;
 use shadewright_ir::{
     Builder, Effect, Flags, Function, FunctionId, ImageOperands, InstId, Module, Op, Param, Passing, Scalar, Type,
-    Value,
+    Value, eval,
 };
 use smallvec::SmallVec;
 
@@ -116,10 +116,14 @@ struct Expander<'a, 'm> {
 impl Expander<'_, '_> {
     /// The result of an operation, or of its recipe.
     fn emit_with(&mut self, op: Op, ty: Type, operands: &[Value], immediate: u32) -> Value {
-        let module = &*self.builder.module;
+        let module = &mut *self.builder.module;
         let operation = Operation::new(module, op, ty, operands, immediate);
-        let folds = op.effect() == Effect::Pure && operands.iter().all(|&operand| module.as_const(operand).is_some());
-        match (!folds && (self.lacks)(&operation)).then(|| recipe(&operation)).flatten() {
+        let mut folds = || {
+            let constants: SmallVec<[_; 4]> = operands.iter().map(|&it| module.as_const(it)).collect::<Option<_>>()?;
+            (op.effect() == Effect::Pure).then_some(())?;
+            eval::fold(&module.types, &mut module.constants, op, ty, &constants, immediate)
+        };
+        match ((self.lacks)(&operation) && folds().is_none()).then(|| recipe(&operation)).flatten() {
             Some(Recipe::Inline(build)) => build(self, operation, operands),
             Some(Recipe::Function(names, build)) => self.call(operation, operands, names, build),
             _ => self.plain(op, ty, operands, immediate),

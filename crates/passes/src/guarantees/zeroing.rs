@@ -46,15 +46,16 @@ fn invocation_index(module: &mut Module, entry: usize, span: Span) -> GlobalId {
         let mut global =
             Global::new(Some(module.names.intern("local_invocation_index")), span, Type::U32, Space::Input);
         global.io.builtin = builtin;
-        let id = module.globals.push(global);
-        module.entry_points[entry].variables.push(id);
-        id
+        module.globals.push(global)
     })
 }
 
 fn clear_at_start(module: &mut Module, entry: usize, size: [Value; 3], globals: &[GlobalId]) -> Result<(), TooLarge> {
     let (function, span) = (module.entry_points[entry].function, module.entry_points[entry].span);
     let input = invocation_index(module, entry, span);
+    for sharer in module.entry_points.iter_mut().filter(|other| other.function == function) {
+        sharer.variables.extend((!sharer.variables.contains(&input)).then_some(input));
+    }
     let mut builder = Builder::new(module);
     builder.span = span;
     let body = builder.open();

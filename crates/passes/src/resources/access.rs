@@ -8,7 +8,8 @@ use crate::places::member_index;
 /// Takes `READ_ONLY` off what the code writes, and `WRITE_ONLY` off what it reads.
 pub fn correct_access(module: &mut Module) {
     let members = module.types.structs.iter().flat_map(|it| &it.members).map(|member| member.memory);
-    let stated = module.globals.iter().map(|global| global.memory).chain(members).collect::<Memory>();
+    let references = module.types.references.iter().map(|reference| reference.memory);
+    let stated = module.globals.iter().map(|global| global.memory).chain(members).chain(references).collect::<Memory>();
     if !stated.intersects(Memory::READ_ONLY | Memory::WRITE_ONLY) {
         return;
     }
@@ -58,6 +59,11 @@ fn take_off(module: &mut Module, mut place: Value, untrue: Memory) -> Option<Ins
         match module[id].op {
             Op::Access => take_off_members(module, id, untrue),
             Op::TexelPointer => {}
+            Op::Deref => {
+                let reference = module.types.as_reference(module.type_of(module.operands_of(id)[0]))?;
+                module.types.references[reference].memory -= untrue;
+                return None;
+            }
             Op::Load | Op::Let if module.types.is_opaque(module[id].ty) => {}
             _ => return Some(id),
         }

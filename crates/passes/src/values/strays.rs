@@ -23,7 +23,7 @@ fn strays_among(module: &Module, id: InstId, computed: &Computed) -> SmallVec<[u
             Some((_, Length::Specialized(count))) => module.as_u32(count.into()),
             _ => module.types.part_count(ty),
         };
-        let bounds = 0..count.unwrap_or(1 << 31).into();
+        let bounds = 0..count.unwrap_or(i32::MAX as u32).into();
         let known = computed.get(&index).map_or(index, |&constant| constant.into());
         if module.as_number(known).is_some_and(|number| !bounds.contains(&number.integer())) {
             found.push(position);
@@ -33,14 +33,15 @@ fn strays_among(module: &Module, id: InstId, computed: &Computed) -> SmallVec<[u
     found
 }
 
-/// What follows from specialization constants that have their values for good. The next compiler will work that out too.
+/// What follows from constants and is not folded yet: the reader did not fold, or they were specialized then. The next
+/// compiler will work it out.
 fn computed_from_constants(module: &mut Module) -> Computed {
     let mut computed = Computed::default();
-    if !module.may_use(Op::SpecConstant) {
+    if !module.may_use(Op::SpecConstant) && !module.is_unchecked() {
         return computed;
     }
     let code = module.functions.iter().flat_map(|function| module.walk(function.body));
-    let is_wanted = |&id: &InstId| module[id].op.effect() == Effect::Pure && module[id].ty.is_integer_scalar();
+    let is_wanted = |&id: &InstId| module[id].op.effect() == Effect::Pure && module[id].ty.is_numeric();
     for id in code.filter(is_wanted).collect::<Vec<_>>() {
         let known = |operand: &Value| module.as_const(*operand).or_else(|| computed.get(operand).copied());
         let Some(operands) = module.operands_of(id).iter().map(known).collect::<Option<Vec<_>>>() else { continue };

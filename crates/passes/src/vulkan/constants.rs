@@ -4,7 +4,7 @@ use shadewright_base::{Diagnostic, Diagnostics};
 use shadewright_ir::{Flags, Module, Op, Value};
 
 /// Reports the constants that only a host could have given a value, before they are frozen.
-pub fn report_unset_constants(module: &Module, diagnostics: &mut Diagnostics) {
+fn report_unset_constants(module: &Module, diagnostics: &mut Diagnostics) {
     for &id in module.prelude().iter().filter(|&&id| module[id].flags.contains(Flags::REQUIRED)) {
         let value = if module[id].ty.component().is_some_and(|scalar| scalar.is_integer()) { "one" } else { "zero" };
         let message = format!("this override has no default and the target cannot set it, so it is {value}");
@@ -24,7 +24,8 @@ pub fn report_unset_constants(module: &Module, diagnostics: &mut Diagnostics) {
 }
 
 /// Makes each specialization constant, and all that is computed from them, a named constant with its default value.
-pub fn freeze_specialization(module: &mut Module) {
+pub fn freeze_specialization(module: &mut Module, diagnostics: &mut Diagnostics) {
+    report_unset_constants(module, diagnostics);
     if !module.may_use(Op::SpecConstant) {
         return;
     }
@@ -48,6 +49,7 @@ pub fn freeze_specialization(module: &mut Module) {
     for index in 0..module.entry_points.len() {
         let size = module.entry_points[index].workgroup_size;
         module.entry_points[index].workgroup_size = size.map(|size| size.map(|extent| bare(module, extent)));
+        shadewright_interface::check_invocations(module, &module.entry_points[index], diagnostics);
     }
 }
 

@@ -232,6 +232,8 @@ impl Reader<'_> {
     /// The instruction that gives a value, if it is this operation.
     #[inline]
     pub(super) fn made_by(&self, value: Value, op: Op) -> Option<InstId> {
-        value.as_inst().filter(|&id| self.module()[id].op == op)
+        // Nothing is verified yet, so the operands that callers look at may be missing.
+        let is_whole = |id: InstId| op == Op::Param || !self.module()[id].operands.is_empty();
+        value.as_inst().filter(|&id| self.module()[id].op == op && is_whole(id))
     }
 }

@@ -55,7 +55,7 @@ pub fn read(bytes: &[u8], wanted: EntryFilter<'_>, diagnostics: &mut Diagnostics
     };
     let spans = Spans::new(&binary, &mut module.sources, &mut module.names);
     let faults = match Reader::new(&binary, Some(&spans), &mut module).run(wanted) {
-        Ok(()) if is_valid(&module) => return module,
+        Ok(()) if is_valid(&mut module) => return module,
         Ok(()) => find_faults(&binary, wanted),
         Err((at, Fault(message))) => vec![(at, *message)],
     };
@@ -66,7 +66,7 @@ pub fn read(bytes: &[u8], wanted: EntryFilter<'_>, diagnostics: &mut Diagnostics
     module
 }
 
-fn is_valid(module: &Module) -> bool {
+fn is_valid(module: &mut Module) -> bool {
     let mut faults = Diagnostics::default();
     verify_input(module, &mut faults);
     !faults.has_errors()
@@ -79,7 +79,7 @@ fn find_faults(binary: &Binary, wanted: EntryFilter<'_>) -> Vec<(u32, String)> {
     if let Err((at, Fault(message))) = Reader::new(binary, None, &mut module).run(wanted) {
         return vec![(at, *message)];
     }
-    verify_input(&module, &mut faults);
+    verify_input(&mut module, &mut faults);
     faults.into_vec().into_iter().map(|fault| (fault.span.start, fault.message)).collect()
 }
 

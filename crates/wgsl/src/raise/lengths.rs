@@ -2,16 +2,25 @@
 
 use rustc_hash::FxHashMap;
 use shadewright_base::Diagnostics;
-use shadewright_ir::{Length, Module, Space, Type};
+use shadewright_interface::{KnownLayouts, Rules};
+use shadewright_ir::{Global, Length, Major, Module, Space, Type};
 
 use super::code;
 use crate::language::LONGEST_ARRAY;
 
-pub(super) fn refuse_long_arrays(module: &Module, diagnostics: &mut Diagnostics) {
+pub(super) fn refuse_long_arrays(module: &mut Module, diagnostics: &mut Diagnostics) {
     if module.types.greatest_length() <= LONGEST_ARRAY && module.types.specialized_lengths().next().is_none() {
         return;
     }
-    let mut known = FxHashMap::default();
+    // An override may give a shared array any length, but its default must have a size.
+    let mut layouts = KnownLayouts::default();
+    for id in module.globals.ids() {
+        let Global { ty, space, span, .. } = module.globals[id];
+        if space == Space::Workgroup {
+            layouts.lay_out_any(module, ty, (Rules::Std430, Major::Column), span, diagnostics);
+        }
+    }
+    let (module, mut known) = (&*module, FxHashMap::default());
     let mut is_refused = |ty: Type| ty.space() != Some(Space::Storage) && is_long(module, ty.pointee(), &mut known);
     let refused = code(module).find(|&id| {
         is_refused(module[id].ty) || module.operands_of(id).iter().any(|&operand| is_refused(module.type_of(operand)))

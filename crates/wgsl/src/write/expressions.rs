@@ -171,6 +171,9 @@ impl Writer<'_> {
             (Op::If, _) => return self.plan.choice(id).map_or(Postfix, |choice| self.choice(choice)),
             (Op::Call, arguments) => self.user_call(id, arguments),
             (Op::Construct, _) if let Some(call) = whole_result(module, id) => return self.bare_value(call),
+            (Op::Splat, &[lane]) if inst.ty.is_matrix() => {
+                self.construct(inst.ty, 0..inst.ty.lanes(), |this, _| this.listed(lane, true))
+            }
             (Op::Construct | Op::Splat, parts) => self.construct(inst.ty, parts, |this, &part| match part.kind() {
                 ValueKind::Const(constant) => this.part(constant),
                 _ => this.listed(part, parts.len() > 1),

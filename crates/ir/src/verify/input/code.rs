@@ -1,11 +1,11 @@
 //! The ordering of memory, the images that atomics and external lookups use, and the size of what is copied.
 
-use shadewright_base::limits;
-
-use crate::{Flags, InstId, Length, Module, Op, scope, semantics};
+use crate::{ConstKind, Flags, InstId, Module, Op, Stage, scope, semantics};
 
 pub(super) fn mistake(module: &Module, id: InstId) -> Option<&'static str> {
-    [ordering_mistake, format_mistake, external_mistake, size_mistake].iter().find_map(|check| check(module, id))
+    [ordering_mistake, format_mistake, external_mistake, size_mistake, stream_mistake]
+        .iter()
+        .find_map(|check| check(module, id))
 }
 
 fn format_mistake(module: &Module, id: InstId) -> Option<&'static str> {
@@ -15,22 +15,29 @@ fn format_mistake(module: &Module, id: InstId) -> Option<&'static str> {
         .then_some("an atomic operation needs an image whose format is one component of 32 or 64 bits")
 }
 
-/// Some targets give specialized lengths their defaults for good.
 fn size_mistake(module: &Module, id: InstId) -> Option<&'static str> {
-    let (mut ty, mut count) = (module[id].ty, 1u64);
-    while let Some((element, length)) = module.types.as_array(ty).filter(|_| module[id].op == Op::Load) {
-        (ty, count) = (element, count.saturating_mul(module.default_length(length).unwrap_or(1).into()));
-    }
-    let is_specialized = matches!(module.types.as_array(module[id].ty), Some((_, Length::Specialized(_))));
-    (is_specialized && count > limits::VALUE_SCALARS)
+    (module[id].op == Op::Load && module.is_too_long_by_default(module[id].ty))
         .then_some("with its default length, this array is too large to copy")
+}
+
+fn stream_mistake(module: &Module, id: InstId) -> Option<&'static str> {
+    let has_stream = matches!(module[id].op, Op::EmitVertex | Op::EndPrimitive);
+    (has_stream && i32::try_from(module[id].immediate).is_err()).then_some("the number of a stream is below 2³¹")
 }
 
 fn ordering_mistake(module: &Module, id: InstId) -> Option<&'static str> {
     let (op, operands) = (module[id].op, module.operands_of(id));
-    let from_last = |place: usize| module.as_u32(operands[operands.len() - 1 - place]);
-    let check_scope = |place, is_waiting| scope::mistake(from_last(place)?, is_waiting);
-    let check_bits = |place, op| semantics::mistake(op, from_last(place)?);
+    let operand = |place: usize| operands[operands.len() - 1 - place];
+    let from_last = |place| module.as_u32(operand(place));
+    let undefined = |place| {
+        (module.constants.kind(module.as_const(operand(place))?) == ConstKind::Undefined)
+            .then_some("a scope or semantics cannot be undefined")
+    };
+    let check_scope = |place, is_waiting| match from_last(place) {
+        Some(scope) => scope::mistake(scope, is_waiting).or_else(|| stage_mistake(module, scope)),
+        None => undefined(place),
+    };
+    let check_bits = |place, op| from_last(place).map_or_else(|| undefined(place), |bits| semantics::mistake(op, bits));
     match op {
         Op::AtomicCompareExchange => check_scope(2, false).or(check_bits(1, op)).or(check_bits(0, Op::AtomicLoad)),
         Op::ControlBarrier => check_scope(2, true).or(check_scope(1, false)).or(check_bits(0, op)),
@@ -39,6 +46,18 @@ fn ordering_mistake(module: &Module, id: InstId) -> Option<&'static str> {
         _ if op == Op::MemoryBarrier || op.is_atomic() => check_scope(1, false).or(check_bits(0, op)),
         _ => None,
     }
+}
+
+fn stage_mistake(module: &Module, scope: u32) -> Option<&'static str> {
+    let (has_it, mistake): (fn(Stage) -> bool, _) = match scope {
+        scope::WORKGROUP => {
+            (|stage| stage.has_workgroups() || stage == Stage::TessControl, "this stage has no workgroups")
+        }
+        scope::SHADER_CALL => (Stage::is_ray_tracing, "only ray tracing has the scope of a shader call"),
+        _ => return None,
+    };
+    let entries = &module.entry_points;
+    (!entries.is_empty() && !entries.iter().any(|entry| has_it(entry.stage))).then_some(mistake)
 }
 
 /// A lookup says whether its texture is external.

@@ -4,7 +4,7 @@ mod code;
 mod stages;
 
 use rustc_hash::FxHashSet;
-use shadewright_base::Span;
+use shadewright_base::{CompactSort, Span};
 
 use super::Check;
 use super::terms::ends_in_runtime_array;
@@ -23,6 +23,7 @@ pub(super) fn check(module: &Module) -> Result<(), (Span, String)> {
         .iter()
         .try_for_each(|global| check_global(module, global).map_err(|message| (global.span, message)))?;
     check_shared_blocks(module)?;
+    check_counters(module)?;
     for entry in &module.entry_points {
         stages::check_sizes(module, entry).map_err(|message| (entry.span, message))?;
         let mut builtins = FxHashSet::default();
@@ -43,6 +44,18 @@ fn check_shared_blocks(module: &Module) -> Result<(), (Span, String)> {
     let is_mixed = module.entry_points.len() == 1 && shared().any(|global| global.layout.is_some());
     match shared().find(|global| is_mixed && global.layout.is_none()) {
         Some(loose) => Err((loose.span, "either all that is shared is in blocks, or nothing".into())),
+        None => Ok(()),
+    }
+}
+
+/// The counters that state their places are apart.
+fn check_counters(module: &Module) -> Result<(), (Span, String)> {
+    let start = |global: &Global| Some(u64::from(global.binding?) << 32 | u64::from(global.offset?));
+    let mut counters: Vec<_> = module.globals.iter().filter_map(|global| Some((start(global)?, global))).collect();
+    counters.compact_sort_by_key(|&(start, _)| start);
+    let bytes = |global: &Global| module.types.scalar_count(global.ty).saturating_mul(4);
+    match counters.windows(2).find(|pair| pair[1].0 - pair[0].0 < bytes(pair[0].1)) {
+        Some(pair) => Err((pair[1].1.span, "two atomic counters overlap".into())),
         None => Ok(()),
     }
 }

@@ -37,7 +37,7 @@ pub(super) fn check_variable(
     require!(!members.is_empty() || block.is_none_or(|it| !it.is_block), "a block of stage variables cannot be empty");
     for member in members.iter().filter(|member| member.io.builtin.is_none()) {
         require!(
-            types.innermost(member.ty).component() != Some(Scalar::Bool),
+            !types.holds(member.ty, &|part| part.component() == Some(Scalar::Bool)),
             "only a built-in passes a `bool` between stages"
         );
         require!(global.space == Space::Output || member.io.feedback_offset.is_none(), "only an output is captured");

@@ -6,14 +6,12 @@ use shadewright_base::{CompactSort, Diagnostic, Span};
 use shadewright_interface::is_per_vertex_array;
 use shadewright_ir::{Builtin, GlobalId, InstId, IoFlags, Length, Op, Primitive, Space, Stage, StructId, Type};
 
-use crate::language::Feature;
+use crate::language::{DISTANCES, Feature};
 use crate::read::lower::Lowering;
 use crate::read::lower::expr::Place;
 
 /// `gl_MaxPatchVertices`.
 const PATCH_VERTICES: u32 = 32;
-/// `gl_MaxClipDistances`, `gl_MaxCullDistances` and `gl_MaxTextureCoords`.
-const DISTANCES: u32 = 8;
 /// As many as every desktop driver has.
 const DRAW_BUFFERS: u32 = 8;
 

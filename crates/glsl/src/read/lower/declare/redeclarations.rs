@@ -2,7 +2,7 @@
 
 use shadewright_base::{Diagnostic, List, Span};
 use shadewright_front::syntax::Name;
-use shadewright_ir::{Builtin, Flags, Global, Io, IoFlags, Length, Member, Space, Struct, Type};
+use shadewright_ir::{Builtin, Flags, Global, Io, IoFlags, Length, Member, Space, Stage, Struct, Type};
 
 use super::layouts::LayoutItems;
 use super::qualifiers::{Kinds, Qualifiers};
@@ -186,7 +186,7 @@ impl Lowering<'_> {
         }
         if !self.scopes.is_outermost() {
             self.fail(span, "`invariant` cannot stand inside a function");
-        } else if place.space == Space::Input {
+        } else if place.space == Space::Input && self.dialect.stage != Stage::Vertex {
             self.require(Feature::InvariantInputs, span);
         } else if place.space != Space::Output {
             self.fail(span, "only an output can be `invariant`");

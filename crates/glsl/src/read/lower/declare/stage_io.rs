@@ -6,11 +6,8 @@ use shadewright_ir::{FeedbackStride, Global, Io, IoFlags, Modes, Scalar, Space, 
 
 use super::layouts::{LayoutItem, LayoutItems};
 use super::qualifiers::{Kinds, Qualifiers};
-use crate::language::{Feature, Keyword, LayoutKey, Sites};
+use crate::language::{FEEDBACK_BUFFERS, Feature, Keyword, LayoutKey, Sites};
 use crate::read::lower::Lowering;
-
-/// `gl_MaxTransformFeedbackBuffers`.
-const FEEDBACK_BUFFERS: u32 = 4;
 
 fn scalar_of(kind: TypeKind) -> Option<Scalar> {
     match kind {

@@ -1,6 +1,5 @@
 //! Types as they are written: names, arrays and structs.
 
-use rustc_hash::FxHashSet;
 use shadewright_base::index::{DefinitionId, DefinitionKind};
 use shadewright_base::{List, Span, limits};
 use shadewright_front::syntax::{BinaryOp, ExprKind, Name};
@@ -124,21 +123,7 @@ impl Lowering<'_> {
     /// Whether the type, or any element or member in it, is such a one.
     pub(crate) fn holds(&self, ty: Type, is_such: impl Fn(TypeKind) -> bool) -> bool {
         let types = &self.b.module.types;
-        if types.depth(ty) == 0 {
-            return is_such(types.kind(ty));
-        }
-        let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
-        while let Some(ty) = pending.pop() {
-            match types.kind(ty) {
-                kind if is_such(kind) => return true,
-                TypeKind::Array { element, .. } => pending.push(element),
-                TypeKind::Struct(id) if seen.insert(id) => {
-                    pending.extend(types.structs[id].members.iter().map(|member| member.ty))
-                }
-                _ => {}
-            }
-        }
-        false
+        types.holds(ty, &|part| is_such(types.kind(part)))
     }
 
     fn define_struct(&mut self, name: Option<Name>, declarations: List<DeclarationId>, span: Span) -> Type {

@@ -175,6 +175,7 @@ impl Lowering<'_> {
             _ if self.is_unsized(ty) => "an array of no stated size can only be indexed",
             _ if self.is_block(ty) => "a block cannot be used as a whole; name one of its members",
             Type::RAY_QUERY => "a ray query can only be passed to a function",
+            _ if self.b.module.is_too_long_by_default(ty) => "with its default length, this array is too large to copy",
             _ => return !place.space.is_buffer() || self.check_manageable(ty, span),
         };
         self.fail(span, message);

@@ -120,7 +120,8 @@ impl Lowering<'_> {
         let (unit, options, mut marked) = (self.unit, self.options, Vec::new());
         for id in self.functions.signatures.ids().filter(|_| options.entry.is_none()) {
             let signature = &self.functions.signatures[id];
-            if signature.is_defined && self.attribute(unit.functions[signature.syntax].attributes, "shader").is_some() {
+            let is_function = signature.is_defined && signature.record.is_none();
+            if is_function && self.attribute(unit.functions[signature.syntax].attributes, "shader").is_some() {
                 marked.extend(
                     self.marked_stage(id)
                         .filter(|&stage| options.stage.is_none_or(|wanted| wanted == stage))

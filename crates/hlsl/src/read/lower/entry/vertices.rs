@@ -26,7 +26,13 @@ impl Lowering<'_> {
         let is_affected = |module: &Module, inst: &Inst| {
             let is_read =
                 matches!(inst.op, Op::Load | Op::Access) && array_of(module.operands[inst.operands][0]).is_some();
-            is_read || inst.op == Op::InputAtVertex
+            // A flat input is the same wherever it is evaluated.
+            let is_evaluated =
+                matches!(inst.op, Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset)
+                    && module.root_of(module.operands[inst.operands][0]).as_global().is_some_and(|root| {
+                        arrays.contains_key(&root) || module.globals[root].io.flags.contains(IoFlags::PER_VERTEX)
+                    });
+            is_read || is_evaluated || inst.op == Op::InputAtVertex
         };
         let rewritten = tools::replace_each(module, is_affected, |b, inst, operands| {
             let mut path: SmallVec<[Value; 4]> = match array_of(operands[0]) {
