@@ -34,7 +34,8 @@ fn opengl_has_limits_of_its_own() {
     let captured = "global @v: output f32 [location = 0, feedback_buffer = 4, feedback_offset = 0]";
     is_refused(&stage("vert", captured), opengl(), "only 4 transform feedback buffers");
     let bound = "api opengl\nstruct $S {\ns: sampled_image<d2, f32>\n}\nglobal @s: handle $S [binding = 0]";
-    is_refused(&compute(bound, ""), opengl(), "a struct has no `binding`");
+    let glsl = text("a.swir", &format!("swir 1\n{}", compute(bound, "")), opengl().keep_unused(true));
+    assert!(glsl.contains("\nuniform S s;"), "{glsl}");
 }
 
 #[test]
@@ -48,6 +49,10 @@ fn a_scope_is_defined_and_suits_the_stage() {
 #[test]
 fn an_index_may_be_out_of_bounds_once_it_is_folded() {
     ir_is_written(&compute("", "%i: i32 = add 4i32, 1i32\n%p: ptr<workgroup, u32> = access @a, %i\nstore %p, 1u32"));
+    ir_is_written(&compute(
+        "",
+        "%i: i32 = add 4i32, undefined<i32>\n%p: ptr<workgroup, u32> = access @a, %i\nstore %p, 1u32",
+    ));
     let shader = "// comp\nRWStructuredBuffer<int> data; [numthreads(1, 1, 1)] void main() { data[2147483647] = 1; }";
     is_written(Language::Hlsl, shader);
 }
@@ -114,10 +119,13 @@ fn what_is_too_large_for_a_target_is_refused() {
 }
 
 #[test]
-fn a_length_of_wgsl_is_defined() {
+fn a_length_in_text_is_defined_and_wide_enough() {
     let declarations =
         "%m: u32 = spec_constant(0) 1u32\n%n: u32 = add %m, undefined<u32>\nglobal @b: workgroup array<f32, %n>";
     is_refused(&compute(declarations, ""), Target::wgsl(), "undefined");
+    let vulkan = || Target::glsl().environment(Environment::Vulkan1_3);
+    is_refused(&compute(declarations, ""), vulkan(), "undefined");
+    is_refused(&compute("%n: u8 = spec_constant(0) 1u8\nglobal @b: workgroup array<f32, %n>", ""), vulkan(), "32 bits");
 }
 
 #[test]

@@ -126,6 +126,10 @@ fn buffer_rules(aim: &Aim, space: Space) -> BufferRules {
 fn for_vulkan(module: &mut Module, diagnostics: &mut Diagnostics) -> Result<(), Stop> {
     passes::prepare_for_vulkan(module, diagnostics)?;
     stage_io::locate_relayed_ray_data(module);
+    if module.is_unchecked() {
+        passes::report_undefined_lengths(module, diagnostics);
+        vulkan::report_narrow_lengths(module, diagnostics);
+    }
     vulkan::report_shared_ids(module, diagnostics);
     vulkan::report_unsupported(module, diagnostics);
     Ok(())
@@ -138,6 +142,9 @@ fn for_opengl(
     diagnostics: &mut Diagnostics,
 ) -> Result<(), Stop> {
     opengl::report_unsupported(module, diagnostics);
+    if module.api_is_opengl && module.is_unchecked() {
+        opengl::unbind_structs(module, diagnostics);
+    }
     passes::freeze_specialization(module, diagnostics);
     // A source that demotes by an extension of GLSL keeps that.
     if aim.is_foreign {

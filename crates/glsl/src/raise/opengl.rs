@@ -1,7 +1,7 @@
-//! What GLSL for OpenGL refuses, since no pass can make up for it.
+//! What a module may state, and GLSL for OpenGL cannot.
 
-use shadewright_base::Diagnostics;
-use shadewright_ir::{Builtin, Global, Io, Module, Space, Type};
+use shadewright_base::{Diagnostic, Diagnostics};
+use shadewright_ir::{Builtin, Io, Module, Space, Type};
 
 use crate::language::{DISTANCES, FEEDBACK_BUFFERS};
 
@@ -17,16 +17,19 @@ pub(super) fn report_unsupported(module: &Module, diagnostics: &mut Diagnostics)
             }
         }
     }
-    let is_bound_struct = |global: &&Global| {
-        global.space == Space::Handle
-            && global.binding.is_some()
-            && types.as_struct(types.innermost(global.ty)).is_some()
-    };
-    for global in module.globals.iter().filter(is_bound_struct).filter(|_| module.api_is_opengl) {
-        diagnostics.error(global.span, "in OpenGL, a struct has no `binding`");
-    }
     if last_buffer >= Some(FEEDBACK_BUFFERS) {
         diagnostics.error(entry.span, format!("OpenGL has only {FEEDBACK_BUFFERS} transform feedback buffers"));
+    }
+}
+
+/// SPIR-V gives a binding to a struct that holds samplers, and GLSL cannot.
+pub(super) fn unbind_structs(module: &mut Module, diagnostics: &mut Diagnostics) {
+    let types = &module.types;
+    for global in module.globals.iter_mut().filter(|global| global.space == Space::Handle) {
+        if types.as_struct(types.innermost(global.ty)).is_some() && global.binding.take().is_some() {
+            let message = "in GLSL a struct has no `binding`, so the host must set its samplers by name";
+            diagnostics.push(Diagnostic::warning(global.span, message));
+        }
     }
 }
 

@@ -20,6 +20,13 @@ pub(super) fn report_shared_ids(module: &Module, diagnostics: &mut Diagnostics) 
     }
 }
 
+pub(super) fn report_narrow_lengths(module: &Module, diagnostics: &mut Diagnostics) {
+    let is_narrow = |&id: &InstId| module[id].ty.component().is_some_and(|scalar| scalar.bits() < 32);
+    for id in module.types.specialized_lengths().filter(is_narrow) {
+        diagnostics.error(module.origins[id].span, "in GLSL, a specialized length has at least 32 bits");
+    }
+}
+
 /// GLSL can spell these, but no module for Vulkan can hold them.
 pub(super) fn report_unsupported(module: &Module, diagnostics: &mut Diagnostics) {
     for global in module.globals.iter().filter(|global| global.space.is_resource()) {

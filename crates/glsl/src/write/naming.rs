@@ -223,7 +223,9 @@ impl<'a> Writer<'a> {
                 self.names.host.extend(is_kept.then_some((text, member.span)));
                 let is_first = !module.is_unchecked() || met.insert(text);
                 if is_kept
-                    || member.io.builtin.is_some_and(|builtin| definition.is_block || builtin == Builtin::Legacy)
+                    || member.io.builtin.is_some_and(|builtin| {
+                        definition.is_block || builtin == Builtin::Legacy && !text.starts_with("gl_")
+                    })
                     || Names::is_identifier(text) && !is_reserved(text) && is_first
                 {
                     self.names.members[id].push(text.into());

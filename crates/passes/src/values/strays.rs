@@ -1,7 +1,7 @@
 //! Constant indices that are out of bounds. They may stand in code that never runs, but compilers and validators refuse them.
 
 use rustc_hash::FxHashMap;
-use shadewright_ir::{Const, Effect, InstId, Length, Module, Op, Value, eval};
+use shadewright_ir::{Const, ConstKind, Effect, InstId, Length, Module, Op, Value, eval};
 use smallvec::SmallVec;
 
 use crate::places::{part_type, set_operand};
@@ -44,7 +44,13 @@ fn computed_from_constants(module: &mut Module) -> Computed {
     let is_wanted = |&id: &InstId| module[id].op.effect() == Effect::Pure && module[id].ty.is_numeric();
     for id in code.filter(is_wanted).collect::<Vec<_>>() {
         let known = |operand: &Value| module.as_const(*operand).or_else(|| computed.get(operand).copied());
-        let Some(operands) = module.operands_of(id).iter().map(known).collect::<Option<Vec<_>>>() else { continue };
+        let Some(mut operands) = module.operands_of(id).iter().map(known).collect::<Option<Vec<_>>>() else { continue };
+        // Text has zero for what is undefined.
+        for operand in &mut operands {
+            if module.constants.kind(*operand) == ConstKind::Undefined {
+                *operand = module.constants.zero(module.constants.ty(*operand));
+            }
+        }
         let inst = module[id];
         let folded = eval::fold(&module.types, &mut module.constants, inst.op, inst.ty, &operands, inst.immediate);
         computed.extend(folded.map(|folded| (id.into(), folded.value)));

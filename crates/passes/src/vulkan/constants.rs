@@ -3,6 +3,14 @@
 use shadewright_base::{Diagnostic, Diagnostics};
 use shadewright_ir::{Flags, Module, Op, Value};
 
+/// Only SPIR-V can leave a length without a default.
+pub fn report_undefined_lengths(module: &Module, diagnostics: &mut Diagnostics) {
+    for id in module.types.specialized_lengths().filter(|&id| module.default_value(id.into()).is_none()) {
+        diagnostics
+            .error(module.origins[id].span, "the target has no length that is undefined unless it is specialized");
+    }
+}
+
 /// Reports the constants that only a host could have given a value, before they are frozen.
 fn report_unset_constants(module: &Module, diagnostics: &mut Diagnostics) {
     for &id in module.prelude().iter().filter(|&&id| module[id].flags.contains(Flags::REQUIRED)) {
@@ -10,12 +18,7 @@ fn report_unset_constants(module: &Module, diagnostics: &mut Diagnostics) {
         let message = format!("this override has no default and the target cannot set it, so it is {value}");
         diagnostics.push(Diagnostic::warning(module.origins[id].span, message).help("fix it with `--override`"));
     }
-    for id in module.types.specialized_lengths().filter(|&id| module.default_value(id.into()).is_none()) {
-        diagnostics.error(
-            module.origins[id].span,
-            "this length is undefined unless it is specialized, which the target cannot do",
-        );
-    }
+    report_undefined_lengths(module, diagnostics);
     let is_zero = |size: &Value| module.default_value(*size).is_some_and(|size| module.constants.is_zero(size));
     for entry in module.entry_points.iter().filter(|entry| entry.workgroup_size.iter().flatten().any(is_zero)) {
         diagnostics

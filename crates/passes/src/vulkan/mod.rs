@@ -8,6 +8,6 @@ mod samplers;
 
 pub use blocks::make_plain_uniforms;
 pub(crate) use builtins::use_opengl_builtins;
-pub use constants::freeze_specialization;
+pub use constants::{freeze_specialization, report_undefined_lengths};
 pub use flatten::flatten_blocks;
 pub use samplers::combine_samplers;

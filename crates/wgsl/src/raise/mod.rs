@@ -43,6 +43,9 @@ pub fn settle(module: &mut Module, options: &WriteOptions, diagnostics: &mut Dia
     passes::infer_comparisons(module)?;
     resources::settle_access(module, diagnostics)?;
     resources::bind(module, options, diagnostics);
+    if module.is_unchecked() {
+        passes::report_undefined_lengths(module, diagnostics);
+    }
     overrides::fix_what_must_be_constant(module, diagnostics);
     Stop::if_refused(diagnostics)
 }

@@ -15,10 +15,6 @@ pub(super) fn fix_what_must_be_constant(module: &mut Module, diagnostics: &mut D
     }
     join_namesakes(module, diagnostics);
     forward_components(module);
-    let is_undefined = |&id: &InstId| module.is_unchecked() && module.default_value(id.into()).is_none();
-    for id in module.types.specialized_lengths().filter(is_undefined) {
-        diagnostics.error(module.origins[id].span, "WGSL has no length that is undefined unless it is specialized");
-    }
     let (mut pending, mut needed) = (needed_values(module), FxHashSet::default());
     while let Some(value) = pending.pop() {
         if let Some(id) = value.as_inst().filter(|&id| module.is_specializable(value) && needed.insert(id)) {
@@ -36,6 +32,7 @@ pub(super) fn fix_what_must_be_constant(module: &mut Module, diagnostics: &mut D
         }
         become_operation(module, id, Op::Let, default.into());
     }
+    module.entry_points.iter().for_each(|entry| shadewright_interface::check_invocations(module, entry, diagnostics));
     // A name is given only to a bare constant.
     for id in module.insts.ids().filter(|&id| module[id].op == Op::Let).collect::<Vec<_>>() {
         if let Some(constant) = module.as_const(module.operands_of(id)[0]) {
