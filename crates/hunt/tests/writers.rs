@@ -42,6 +42,7 @@ fn opengl_has_limits_of_its_own() {
 fn a_scope_is_defined_and_suits_the_stage() {
     is_refused(&compute("", "control_barrier 2u32, undefined<u32>, 0u32"), Target::glsl(), "cannot be undefined");
     is_refused(&compute("", "memory_barrier 6u32, 72u32"), Target::glsl(), "only ray tracing");
+    is_refused(&compute("", "memory_barrier 4u32, 72u32"), Target::spirv(), "are relaxed");
     let fragment = "fn @main() {\nmemory_barrier 2u32, 72u32\n}\nentry frag \"main\" = @main";
     is_refused(fragment, Target::glsl(), "no workgroups");
 }
@@ -55,6 +56,19 @@ fn an_index_may_be_out_of_bounds_once_it_is_folded() {
     ));
     let shader = "// comp\nRWStructuredBuffer<int> data; [numthreads(1, 1, 1)] void main() { data[2147483647] = 1; }";
     is_written(Language::Hlsl, shader);
+}
+
+#[test]
+fn an_offset_may_be_undefined() {
+    let body = "%s: sampled_image<d2, f32> = load @s
+        %x: vec4<f32> = sample(lod, offset) %s, vec2<f32>(0, 0), 0f32, undefined<vec2<i32>>\nstore @b, %x";
+    ir_is_written(&compute("global @s: handle sampled_image<d2, f32>\nglobal @b: workgroup vec4<f32>", body));
+}
+
+#[test]
+fn a_shader_has_one_task_payload() {
+    let ir = compute("global @p: task_payload u32\nglobal @q: task_payload u32", "").replace("comp", "task");
+    is_refused(&ir, Target::spirv(), "only one task payload");
 }
 
 #[test]

@@ -37,3 +37,9 @@ pub fn mistake(op: Op, bits: u32) -> Option<&'static str> {
     ];
     mistakes.into_iter().find(|mistake| mistake.0).map(|mistake| mistake.1)
 }
+
+/// What is wrong with semantics in the memory of this scope, if anything.
+pub fn mistake_in(scope: u32, bits: u32) -> Option<&'static str> {
+    (scope == super::scope::INVOCATION && bits & ORDERS != 0)
+        .then_some("in one invocation's scope, semantics are relaxed")
+}

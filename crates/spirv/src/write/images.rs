@@ -1,6 +1,6 @@
 //! Sampling, reading, writing and querying images.
 
-use shadewright_ir::{Dim, Flags, Image, ImageOperands, Inst, Memory, Op, Type, TypeKind, Value, semantics};
+use shadewright_ir::{ConstKind, Dim, Flags, Image, ImageOperands, Inst, Memory, Op, Type, TypeKind, Value, semantics};
 use smallvec::SmallVec;
 use spirv::{Capability, GlslStd450Op as Std, ImageOperands as Mask, Op as Spv, Word};
 
@@ -133,11 +133,15 @@ impl Writer<'_> {
     }
 
     fn position_operands(&mut self, given: Given<'_>, optional: &mut Optional) {
-        if let Some(offset) = given.get(ImageOperands::OFFSET) {
+        // `OpUndef` is no constant to SPIR-V, and no offset is as good as any.
+        let module = self.module;
+        let is_defined =
+            |&value: &Value| module.as_const(value).is_none_or(|it| module.constants.kind(it) != ConstKind::Undefined);
+        if let Some(offset) = given.get(ImageOperands::OFFSET).filter(is_defined) {
             let is_constant = self.module.is_specializable(offset);
             optional.add(if is_constant { Mask::CONST_OFFSET } else { Mask::OFFSET }, &[self.value(offset)]);
         }
-        if let Some(offsets) = given.get(ImageOperands::OFFSETS) {
+        if let Some(offsets) = given.get(ImageOperands::OFFSETS).filter(is_defined) {
             optional.add(Mask::CONST_OFFSETS, &[self.value(offsets)]);
         }
         if optional.mask.intersects(Mask::OFFSET | Mask::CONST_OFFSETS) {

@@ -38,12 +38,17 @@ fn ordering_mistake(module: &Module, id: InstId) -> Option<&'static str> {
         None => undefined(place),
     };
     let check_bits = |place, op| from_last(place).map_or_else(|| undefined(place), |bits| semantics::mistake(op, bits));
+    // The scope of the memory comes just before its semantics.
+    let check_memory = |place| {
+        let together = || semantics::mistake_in(from_last(place + 1)?, from_last(place)?);
+        check_scope(place + 1, false).or(check_bits(place, op)).or_else(together)
+    };
     match op {
-        Op::AtomicCompareExchange => check_scope(2, false).or(check_bits(1, op)).or(check_bits(0, Op::AtomicLoad)),
-        Op::ControlBarrier => check_scope(2, true).or(check_scope(1, false)).or(check_bits(0, op)),
+        Op::AtomicCompareExchange => check_memory(1).or(check_bits(0, Op::AtomicLoad)),
+        Op::ControlBarrier => check_scope(2, true).or(check_memory(0)),
         Op::ReadClock => (!matches!(from_last(0)?, scope::DEVICE | scope::SUBGROUP))
             .then_some("a clock is the device's or a subgroup's"),
-        _ if op == Op::MemoryBarrier || op.is_atomic() => check_scope(1, false).or(check_bits(0, op)),
+        _ if op == Op::MemoryBarrier || op.is_atomic() => check_memory(0),
         _ => None,
     }
 }

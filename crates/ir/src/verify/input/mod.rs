@@ -24,6 +24,10 @@ pub(super) fn check(module: &Module) -> Result<(), (Span, String)> {
         .try_for_each(|global| check_global(module, global).map_err(|message| (global.span, message)))?;
     check_shared_blocks(module)?;
     check_counters(module)?;
+    let mut payloads = module.globals.iter().filter(|global| global.space == Space::TaskPayload);
+    if let Some(second) = payloads.nth(1).filter(|_| module.entry_points.len() == 1) {
+        return Err((second.span, "a shader has only one task payload".into()));
+    }
     for entry in &module.entry_points {
         stages::check_sizes(module, entry).map_err(|message| (entry.span, message))?;
         let mut builtins = FxHashSet::default();

@@ -53,7 +53,9 @@ impl Lowering<'_> {
             let mut both = self.b.emit(Op::BitOr, Type::I32, pair);
             if let (Some(storage), Some(bits)) = (self.b.module.as_number(pair[0]), self.b.module.as_number(pair[1])) {
                 let op = if position == 1 { Op::AtomicLoad } else { op };
-                if let Some(mistake) = semantics_mistake(op, storage.bits as u32, bits.bits as u32) {
+                let scope = scopes.last().and_then(|&scope| self.b.module.as_u32(scope));
+                let in_scope = scope.and_then(|scope| semantics::mistake_in(scope, bits.bits as u32));
+                if let Some(mistake) = semantics_mistake(op, storage.bits as u32, bits.bits as u32).or(in_scope) {
                     self.fail(span, mistake);
                 }
                 // Storage classes say nothing without an order, and Vulkan does not take them then.
