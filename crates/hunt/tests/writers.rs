@@ -186,3 +186,18 @@ fn an_instruction_may_lack_its_operands() {
         assert!(check(&Source::new("a.spv", &bytes)).unwrap_err().to_string().contains("operand"));
     }
 }
+
+#[test]
+fn the_index_of_a_vertex_is_signed_in_glsl_whichever_entry_point_reads_it() {
+    let stage = |name| {
+        format!(
+            "@vertex fn {name}(@builtin(vertex_index) v: u32) -> @builtin(position) vec4f {{ return vec4f(f32(v % 3u)); }}"
+        )
+    };
+    let wgsl = stage("first") + &stage("second");
+    for entry in ["first", "second"] {
+        let target = Target::glsl().environment(Environment::OpenGl).optimize(true);
+        let glsl = compile(&Source::new("a.wgsl", &wgsl).entry(entry), &target).unwrap();
+        assert!(glsl.text().unwrap().contains("uint(gl_VertexID) % 3u"), "{glsl:?}");
+    }
+}

@@ -1,6 +1,6 @@
 //! The numbers of vertices and instances, which each API counts in its own way.
 
-use shadewright_ir::{Builtin, GlobalId, Module, Op, Scalar, Stage};
+use shadewright_ir::{Builtin, GlobalId, Module, Op, Scalar, Stage, Type};
 
 use crate::globals::{Successors, builtin_input, globals_where, redirect};
 use crate::rewrite::{Outcome, TooLarge};
@@ -15,7 +15,8 @@ pub(crate) fn read_instead(
     let mut successors = Successors::default();
     for id in globals_where(module, |global| global.io.builtin == Some(old)) {
         let inputs = [(new, name)].into_iter().chain(base.map(|_| (Builtin::BaseInstance, "gl_BaseInstance")));
-        let ty = module.globals[id].ty;
+        // GLSL's are signed, whatever they stand in for.
+        let ty = Type::I32;
         successors.insert(
             id,
             inputs.map(|(builtin, name)| builtin_input(module, Stage::Vertex, builtin, name, ty)).collect(),
